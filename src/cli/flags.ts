@@ -1,0 +1,26 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { didYouMean } from "../values/suggest.js";
+
+/** `-o`, with the first format as its default. */
+export function outputFlag(...formats: [string, ...string[]]): Option {
+  return new Option("-o, --output <format>", "output format")
+    .choices(formats)
+    .default(formats[0])
+    .argParser((format) => {
+      if (formats.includes(format)) return format;
+      throw new InvalidArgumentError(`Use one of ${formats.join(", ")}${didYouMean(format, formats) || "."}`);
+    });
+}
+
+/** A parser for a flag that takes a whole number. */
+export function wholeNumber(min: number, max: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
+  };
+}
+
+/** Ends a command's help with command lines to try. */
+export function addExamples(command: Command, ...lines: string[]): Command {
+  return command.addHelpText("after", `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`);
+}

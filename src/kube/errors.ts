@@ -1,0 +1,35 @@
+import { CozyschemaError } from "../values/errors.js";
+import { stringAt, valueAt } from "../values/path.js";
+import type { Values } from "../values/value.js";
+
+/** A Kubernetes failure `Status`. A server that could not be reached counts as 503. */
+export class KubeError extends CozyschemaError {
+  override readonly name: string = "KubeError";
+  readonly status: Values;
+  readonly statusCode: number;
+  /** Such as `NotFound` or `Conflict`. */
+  readonly reason: string;
+
+  constructor(status: Values, cause?: unknown) {
+    super("cluster", stringAt(status, "message") ?? "the API server gave no reason", { cause });
+    const code = valueAt(status, "code");
+    this.status = status;
+    this.statusCode = typeof code === "number" ? code : 500;
+    this.reason = stringAt(status, "reason") ?? "";
+  }
+}
+
+export interface Failure {
+  code: number;
+  reason: string;
+  message: string;
+  details?: Values;
+}
+
+export function kubeError(failure: Failure, cause?: unknown): KubeError {
+  return new KubeError({ kind: "Status", apiVersion: "v1", metadata: {}, status: "Failure", ...failure }, cause);
+}
+
+export function hasStatus(error: unknown, ...codes: number[]): error is KubeError {
+  return error instanceof KubeError && codes.includes(error.statusCode);
+}

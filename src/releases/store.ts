@@ -1,0 +1,39 @@
+import type { Query, WatchEvent } from "../kube/types.js";
+import type { Values } from "../values/value.js";
+
+export interface ReleaseKey {
+  namespace: string;
+  name: string;
+}
+
+export interface ReleaseSelection {
+  /** Absent for all namespaces. */
+  namespace?: string | undefined;
+  /**
+   * Kubernetes's list and watch parameters: `labelSelector`, `fieldSelector`, `limit`, `continue`, `resourceVersion`,
+   * `resourceVersionMatch`, `allowWatchBookmarks` and `timeoutSeconds`.
+   */
+  query: Query;
+  signal?: AbortSignal | undefined;
+}
+
+export interface ReleaseList {
+  items: Values[];
+  /** `resourceVersion`, and `continue` when there is more. */
+  metadata: Values;
+}
+
+/**
+ * Where HelmReleases live. Every implementation behaves as kube-apiserver does, finalizers and dry runs included, and
+ * fails with the `KubeError` that it would give.
+ */
+export interface ReleaseStore {
+  get(key: ReleaseKey): Promise<Values>;
+  list(selection: ReleaseSelection): Promise<ReleaseList>;
+  watch(selection: ReleaseSelection): Promise<AsyncIterable<WatchEvent>>;
+  create(release: Values, options?: { dryRun?: boolean }): Promise<Values>;
+  /** Replaces the release if its `metadata.resourceVersion` is still current, and fails with 409 if not. */
+  update(release: Values, options?: { dryRun?: boolean }): Promise<Values>;
+  /** Takes Kubernetes's DeleteOptions. Returns the release if finalizers keep it, and nothing if it is gone. */
+  delete(key: ReleaseKey, options?: Values): Promise<Values | undefined>;
+}

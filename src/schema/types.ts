@@ -1,0 +1,48 @@
+import type { FieldError } from "../values/errors.js";
+import type { Path } from "../values/path.js";
+import type { Shape } from "../values/shape.js";
+import type { Value, Values } from "../values/value.js";
+
+/** One node of a compiled schema: what a walk over values needs to know about its structure. */
+export interface SchemaNode extends Shape {
+  readonly properties: ReadonlyMap<string, SchemaNode>;
+  readonly additional: SchemaNode | undefined;
+  readonly items: SchemaNode | undefined;
+  /** Keys that no property names are data here, and are not pruned. */
+  readonly keepsUnknown: boolean;
+  readonly default: Value | undefined;
+  readonly listType: "atomic" | "set" | "map";
+  readonly listMapKeys: readonly string[];
+  readonly mapType: "granular" | "atomic";
+  /** The node as its author wrote it. */
+  readonly source: Values;
+}
+
+export interface SchemaOptions {
+  /**
+   * `crd`, the default, is kube-apiserver's reading. In `helm`, an object with neither `properties` nor
+   * `additionalProperties` is free-form, and a default may rely on its children's defaults to satisfy `required`.
+   */
+  dialect?: "crd" | "helm";
+  /** What field paths in errors start with. The default is `spec`; "" suits the schema of a whole object. */
+  rootField?: string;
+}
+
+/** No method changes its arguments. */
+export interface CompiledSchema {
+  readonly root: SchemaNode;
+  /** Prunes, defaults and validates. With `old` it is an update: ratcheting and transition rules apply. */
+  admit(value: Value, old?: Value): { value: Value; errors: FieldError[] };
+  /** Prunes and defaults, into a copy that shares nothing with the value or the schema. It never fails. */
+  normalize(value: Value): Value;
+  /** The keys that pruning would remove. */
+  unknownFields(value: Value): Path[];
+  /** Validates values that are already normalized. */
+  validate(value: Value, old?: Value): FieldError[];
+}
+
+/** A reason for kube-apiserver to refuse a schema. */
+export interface Finding extends FieldError {
+  /** The way to the keyword at fault, from the root of the schema. */
+  path: Path;
+}

@@ -1,0 +1,26 @@
+import type { Location } from "../values/errors.js";
+import type { Shape } from "../values/shape.js";
+import type { Value, Values } from "../values/value.js";
+
+export interface TemplateOptions {
+  /** Turns a line and column of the template into a place in the file that holds it. */
+  locate?: (line: number, column: number) => Location;
+}
+
+/** A template's output. A key that was rendered as nothing is present, and holds `undefined`. */
+export type Rendered = Value | Rendered[] | RenderedMap;
+
+export interface RenderedMap {
+  [key: string]: Rendered | undefined;
+}
+
+/** A parsed template, to be run any number of times. Running it never changes `data`. */
+export interface Template {
+  /** Renders as Helm does. */
+  renderText(data: Value): string;
+  /**
+   * Renders for a conversion: data stays data, `target` picks the types of scalars, and missing is absent.
+   * Keys that `target` lacks are returned too. The result may share lists and maps with `data`.
+   */
+  renderValues(data: Values, target: Shape): RenderedMap;
+}

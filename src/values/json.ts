@@ -1,0 +1,101 @@
+import { CozyschemaError, locateOffset } from "./errors.js";
+import { compareStrings, isMap, narrowInteger, setOwn, type Value, type Values } from "./value.js";
+
+/** How deep lists and maps may nest in anything that we read. Every walk over a value may recurse this far. */
+export const MAX_NESTING = 200;
+
+/** An integer of 16 digits may be past 2^53, where `JSON.parse` rounds. */
+const LONG_INTEGER = /(?:^|[:,[])\s*-?\d{16}/;
+/** The tokens of valid JSON that carry data or nesting. A string is matched by its opening quote alone. */
+const TOKEN = /["[\]{}]|true|false|null|-?\d[\d.eE+-]*/g;
+
+/** Parses JSON, keeping integers exact to 64 bits. Errors give a place and never quote the text. */
+export function parseJson(text: string, file?: string): Value {
+  let value: Value;
+  try {
+    value = JSON.parse(text) as Value; // JSON.parse makes nothing else.
+  } catch (error) {
+    const offset = /position (\d+)/.exec(String(error))?.[1];
+    const place = offset === undefined ? {} : locateOffset(text, Number(offset));
+    throw new CozyschemaError("syntax", "not valid JSON", { location: { file, ...place } });
+  }
+  assertFiniteAndShallow(value, file, 0);
+  return LONG_INTEGER.test(text) ? reparseExactly(text) : value;
+}
+
+function assertFiniteAndShallow(value: Value | undefined, file: string | undefined, depth: number): void {
+  if (typeof value === "number" && !Number.isFinite(value)) {
+    throw new CozyschemaError("syntax", "a number is too large", { location: { file } });
+  }
+  if (typeof value !== "object" || value === null) return;
+  if (depth >= MAX_NESTING) {
+    throw new CozyschemaError("limit-exceeded", `values nest more than ${MAX_NESTING} deep`, { location: { file } });
+  }
+  if (Array.isArray(value)) for (const item of value) assertFiniteAndShallow(item, file, depth + 1);
+  else for (const key in value) assertFiniteAndShallow(value[key], file, depth + 1);
+}
+
+/** Reads text that is known to be valid JSON, so commas and colons need no attention. */
+function reparseExactly(text: string): Value {
+  let offset = 0;
+  const read = (): Value | undefined => {
+    TOKEN.lastIndex = offset;
+    const token = TOKEN.exec(text)?.[0] ?? "]";
+    offset = TOKEN.lastIndex;
+    if (token === "]" || token === "}") return undefined;
+    if (token === "[") {
+      const list: Value[] = [];
+      for (let item = read(); item !== undefined; item = read()) list.push(item);
+      return list;
+    }
+    if (token === "{") {
+      const map: Values = {};
+      for (let key = read(); typeof key === "string"; key = read()) setOwn(map, key, read() ?? null);
+      return map;
+    }
+    if (token === '"') {
+      const start = offset - 1;
+      while (text[offset] !== '"') offset += text[offset] === "\\" ? 2 : 1;
+      return JSON.parse(text.slice(start, ++offset)) as string; // It is a quoted string.
+    }
+    return /^-?\d{16,20}$/.test(token) ? parseInteger(token) : (JSON.parse(token) as Value);
+  };
+  return read() ?? null;
+}
+
+function parseInteger(digits: string): number | bigint {
+  const exact = BigInt(digits);
+  return exact >= -(2n ** 63n) && exact < 2n ** 64n ? narrowInteger(exact) : Number(digits);
+}
+
+/** Writes JSON with every digit of a `bigint`. With `indent`, the layout is that of `JSON.stringify`. */
+export function stringifyJson(value: Value, indent = 0): string {
+  try {
+    return JSON.stringify(value, null, indent);
+  } catch {
+    return write(value, { pad: " ".repeat(indent), sorted: false }, "");
+  }
+}
+
+/** Compact JSON with sorted keys: equal values give equal text. */
+export function canonicalJson(value: Value): string {
+  return write(value, { pad: "", sorted: true }, "");
+}
+
+function write(value: Value, layout: { pad: string; sorted: boolean }, margin: string): string {
+  if (typeof value === "bigint") return value.toString();
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  const inner = margin + layout.pad;
+  let parts: string[];
+  if (isMap(value)) {
+    const entries = Object.entries(value);
+    if (layout.sorted) entries.sort(([left], [right]) => compareStrings(left, right));
+    const colon = layout.pad === "" ? ":" : ": ";
+    parts = entries.map(([key, item]) => JSON.stringify(key) + colon + write(item, layout, inner));
+  } else {
+    parts = value.map((item) => write(item, layout, inner));
+  }
+  const isFlat = layout.pad === "" || parts.length === 0;
+  const body = isFlat ? parts.join(",") : `\n${inner}${parts.join(`,\n${inner}`)}\n${margin}`;
+  return isMap(value) ? `{${body}}` : `[${body}]`;
+}
