@@ -33,3 +33,7 @@ export function kubeError(failure: Failure, cause?: unknown): KubeError {
 export function hasStatus(error: unknown, ...codes: number[]): error is KubeError {
   return error instanceof KubeError && codes.includes(error.statusCode);
 }
+
+export function badRequest(message: string): KubeError {
+  return kubeError({ code: 400, reason: "BadRequest", message });
+}

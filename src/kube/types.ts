@@ -30,3 +30,25 @@ export interface KubeClient {
   /** Closes idle connections. */
   close(): void;
 }
+
+/** Who a client is. Certificates and keys are PEM text. */
+export interface Credentials {
+  /** The whole `Authorization` header. */
+  authorization?: string | undefined;
+  certificate?: string | undefined;
+  key?: string | undefined;
+}
+
+/** How to reach one API server. */
+export interface Connection {
+  /** A URL, which may have a path that precedes every request's. */
+  server: string;
+  /** PEM text. The default is the system's authorities. */
+  certificateAuthority?: string | undefined;
+  skipTlsVerify?: boolean | undefined;
+  tlsServerName?: string | undefined;
+  /** Sent with every request, for impersonation. */
+  headers?: Readonly<Record<string, string | string[]>> | undefined;
+  /** Asked before every request. `refused` holds what the server has just answered 401 to. */
+  credentials?: ((refused?: Credentials) => Credentials | Promise<Credentials>) | undefined;
+}

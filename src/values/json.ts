@@ -11,16 +11,25 @@ const TOKEN = /["[\]{}]|true|false|null|-?\d[\d.eE+-]*/g;
 
 /** Parses JSON, keeping integers exact to 64 bits. Errors give a place and never quote the text. */
 export function parseJson(text: string, file?: string): Value {
-  let value: Value;
+  const value = parseRounding(text, file);
+  assertFiniteAndShallow(value, file, 0);
+  return LONG_INTEGER.test(text) ? reparseExactly(text) : value;
+}
+
+/** As `parseJson` with no limit on nesting, for a list of stored objects that one deep object must not spoil. */
+export function parseDeepJson(text: string): Value {
+  const value = parseRounding(text, undefined);
+  return LONG_INTEGER.test(text) ? reparseExactly(text) : value;
+}
+
+function parseRounding(text: string, file: string | undefined): Value {
   try {
-    value = JSON.parse(text) as Value; // JSON.parse makes nothing else.
+    return JSON.parse(text) as Value; // JSON.parse makes nothing else.
   } catch (error) {
     const offset = /position (\d+)/.exec(String(error))?.[1];
     const place = offset === undefined ? {} : locateOffset(text, Number(offset));
     throw new CozyschemaError("syntax", "not valid JSON", { location: { file, ...place } });
   }
-  assertFiniteAndShallow(value, file, 0);
-  return LONG_INTEGER.test(text) ? reparseExactly(text) : value;
 }
 
 function assertFiniteAndShallow(value: Value | undefined, file: string | undefined, depth: number): void {

@@ -1,0 +1,50 @@
+import { listAt, mapAt, stringAt } from "../values/path.js";
+import { isMap, type Values } from "../values/value.js";
+import { resourcePath, type ResourceAddress } from "./paths.js";
+import type { KubeClient, Query, WatchEvent } from "./types.js";
+
+const PAGE_SIZE = 500;
+
+/** `Accept` headers that ask for objects with nothing but their metadata. */
+export const METADATA_ONLY = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
+const METADATA_ONLY_LIST = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
+
+export interface Selection {
+  query: Query;
+  signal?: AbortSignal | undefined;
+}
+
+export interface Page {
+  items: Values[];
+  metadata: Values;
+}
+
+/** A collection of objects. A `ReleaseStore` is one, over all namespaces. */
+export interface Source {
+  list(selection: Selection): Promise<Page>;
+  watch(selection: Selection): Promise<AsyncIterable<WatchEvent>>;
+}
+
+/** A collection in a cluster. Listed items of built-in kinds have no `apiVersion` or `kind`. */
+export function clusterSource(client: KubeClient, address: ResourceAddress, { metadataOnly = false } = {}): Source {
+  const path = resourcePath(address);
+  return {
+    async list(selection) {
+      const accept = metadataOnly ? METADATA_ONLY_LIST : undefined;
+      const list = await client.request({ ...selection, method: "GET", path, accept });
+      return { items: listAt(list, "items").filter(isMap), metadata: mapAt(list, "metadata") ?? {} };
+    },
+    watch: (selection) => client.watch({ ...selection, path, accept: metadataOnly ? METADATA_ONLY : undefined }),
+  };
+}
+
+/** Reads one snapshot of a collection a page at a time. Fails with 410 if the snapshot expires meanwhile. */
+export async function* listPages(source: Pick<Source, "list">, selection: Selection): AsyncGenerator<Page> {
+  let next: string | undefined;
+  do {
+    const query = { limit: String(PAGE_SIZE), ...selection.query, continue: next };
+    const page = await source.list({ ...selection, query });
+    yield page;
+    next = stringAt(page.metadata, "continue");
+  } while (next !== undefined && next !== "");
+}

@@ -1,0 +1,103 @@
+import http, { type IncomingMessage, type OutgoingHttpHeaders } from "node:http";
+import https from "node:https";
+import { isIP } from "node:net";
+import { urlToHttpOptions } from "node:url";
+import { CozyschemaError } from "../values/errors.js";
+import { stringifyJson } from "../values/json.js";
+import type { Connection, Credentials, KubeRequest, Query } from "./types.js";
+
+/** Requests beyond this wait for a connection, so that a burst does not become a burst of TLS handshakes. */
+const MAX_SOCKETS = 64;
+/** Well under the 90 s after which kube-apiserver drops an idle connection. */
+const IDLE_SOCKET_MS = 30_000;
+const TCP_KEEP_ALIVE_MS = 30_000;
+
+export interface Exchange extends KubeRequest {
+  isWatch?: boolean;
+}
+
+export interface Transport {
+  /** The server's address, without any password in it. */
+  readonly origin: string;
+  /** Resolves once the headers of the answer are in, whatever its status. */
+  send: (exchange: Exchange, credentials: Credentials) => Promise<IncomingMessage>;
+  close: () => void;
+}
+
+export class SilenceError extends Error {}
+
+/** HTTP to one server, over connections that are kept open. */
+export function createTransport(connection: Connection, timeoutMs: number): Transport {
+  const url = URL.canParse(connection.server) ? new URL(connection.server) : undefined;
+  if (url?.protocol !== "https:" && url?.protocol !== "http:") {
+    throw new CozyschemaError("cluster", "the address of the API server is not an http or https URL");
+  }
+  const protocol = url.protocol === "https:" ? https : http;
+  const { hostname, port } = urlToHttpOptions(url);
+  const prefix = url.pathname.replace(/\/+$/, "");
+  const tls: https.AgentOptions = {
+    ca: connection.certificateAuthority,
+    rejectUnauthorized: connection.skipTlsVerify !== true,
+  };
+  const { tlsServerName } = connection;
+  if (tlsServerName !== undefined && isIP(tlsServerName) === 0) tls.servername = tlsServerName;
+  const pool = new protocol.Agent({ ...tls, keepAlive: true, maxSockets: MAX_SOCKETS, timeout: IDLE_SOCKET_MS });
+  // A watch holds its connection for minutes, so it must not take one from the pool.
+  const unpooled = new protocol.Agent(tls);
+
+  function send(exchange: Exchange, credentials: Credentials): Promise<IncomingMessage> {
+    const body = exchange.body === undefined ? undefined : Buffer.from(stringifyJson(exchange.body));
+    return new Promise((resolve, reject) => {
+      let response: IncomingMessage | undefined;
+      const request = protocol.request({
+        hostname,
+        port,
+        method: exchange.method,
+        path: prefix + exchange.path + formatQuery(exchange.query),
+        headers: { ...connection.headers, ...headersOf(exchange, credentials, body) },
+        agent: exchange.isWatch ? unpooled : pool,
+        cert: credentials.certificate,
+        key: credentials.key,
+        signal: exchange.signal,
+        timeout: timeoutMs,
+      });
+      request.on("timeout", () => (response ?? request).destroy(new SilenceError()));
+      request.on("response", (answer) => {
+        response = answer;
+        if (exchange.isWatch) answer.socket.setKeepAlive(true, TCP_KEEP_ALIVE_MS);
+        resolve(answer);
+      });
+      request.on("error", (error: NodeJS.ErrnoException) => {
+        const wasStale = request.reusedSocket && (error.code === "ECONNRESET" || error.code === "EPIPE");
+        if (wasStale && response === undefined && exchange.method === "GET") resolve(send(exchange, credentials));
+        else reject(error);
+      });
+      request.end(body);
+    });
+  }
+
+  function close(): void {
+    for (const socket of Object.values(pool.freeSockets).flat()) socket?.destroy();
+  }
+
+  return { origin: url.origin, send, close };
+}
+
+function headersOf(exchange: Exchange, { authorization }: Credentials, body: Buffer | undefined): OutgoingHttpHeaders {
+  const headers: OutgoingHttpHeaders = { accept: exchange.accept ?? "application/json", "user-agent": "cozyschema" };
+  if (!exchange.isWatch) headers["accept-encoding"] = "gzip";
+  if (authorization !== undefined) headers.authorization = authorization;
+  if (body !== undefined) {
+    const usual = exchange.method === "PATCH" ? "application/merge-patch+json" : "application/json";
+    headers["content-type"] = exchange.contentType ?? usual;
+    // Node leaves this out on DELETE, and kube-apiserver then ignores the DeleteOptions.
+    headers["content-length"] = body.length;
+  }
+  return headers;
+}
+
+function formatQuery(query: Query = {}): string {
+  const parameters = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) if (value !== undefined) parameters.set(name, value);
+  return parameters.size === 0 ? "" : `?${parameters.toString()}`;
+}
