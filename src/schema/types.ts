@@ -3,6 +3,8 @@ import type { Path } from "../values/path.js";
 import type { Shape } from "../values/shape.js";
 import type { Value, Values } from "../values/value.js";
 
+export type Dialect = "crd" | "helm";
+
 /** One node of a compiled schema: what a walk over values needs to know about its structure. */
 export interface SchemaNode extends Shape {
   readonly properties: ReadonlyMap<string, SchemaNode>;
@@ -14,6 +16,9 @@ export interface SchemaNode extends Shape {
   readonly listType: "atomic" | "set" | "map";
   readonly listMapKeys: readonly string[];
   readonly mapType: "granular" | "atomic";
+  /** A Kubernetes object: `apiVersion`, `kind` and `metadata` belong to it whether or not it names them. */
+  readonly isEmbeddedResource: boolean;
+  readonly dialect: Dialect;
   /** The node as its author wrote it. */
   readonly source: Values;
 }
@@ -23,7 +28,7 @@ export interface SchemaOptions {
    * `crd`, the default, is kube-apiserver's reading. In `helm`, an object with neither `properties` nor
    * `additionalProperties` is free-form, and a default may rely on its children's defaults to satisfy `required`.
    */
-  dialect?: "crd" | "helm";
+  dialect?: Dialect;
   /** What field paths in errors start with. The default is `spec`; "" suits the schema of a whole object. */
   rootField?: string;
 }

@@ -1,0 +1,81 @@
+import { mapAt } from "../values/path.js";
+import { isMap, type Value, type Values } from "../values/value.js";
+import {
+  EMBEDDED_RESOURCE,
+  INT_OR_STRING,
+  isSet,
+  LIST_MAP_KEYS,
+  LIST_TYPE,
+  MAP_TYPE,
+  PRESERVE_UNKNOWN,
+  stringsAt,
+} from "./keywords.js";
+import type { Dialect, SchemaNode } from "./types.js";
+
+export const TYPES = ["array", "boolean", "integer", "number", "object", "string"] as const;
+
+const NO_PROPERTIES: ReadonlyMap<string, SchemaNode> = new Map();
+
+/** Reads the structure of a schema. It never fails: a keyword that makes no sense counts as absent. */
+export function buildNode(source: Values, dialect: Dialect, isInOpenList = false): SchemaNode {
+  const type = typeOf(source, dialect);
+  const properties = Object.entries(mapAt(source, "properties") ?? {});
+  const keepsUnknown = isInOpenList || source[PRESERVE_UNKNOWN] === true || (dialect === "helm" && isFreeForm(source));
+  const listType = source[LIST_TYPE];
+  const child = (schema: Value | undefined, isOpen = false): SchemaNode | undefined =>
+    isMap(schema) ? buildNode(schema, dialect, isOpen) : undefined;
+  return {
+    type,
+    nullable: source.nullable === true || (dialect === "helm" && acceptsAnything(source)),
+    properties:
+      properties.length === 0
+        ? NO_PROPERTIES
+        : new Map(properties.map(([name, schema]) => [name, buildNode(isMap(schema) ? schema : {}, dialect)])),
+    additional: child(source.additionalProperties),
+    // A list has no keys of its own, so Kubernetes applies its x-kubernetes-preserve-unknown-fields to its items.
+    items: child(source.items, keepsUnknown),
+    keepsUnknown,
+    default: source.default ?? undefined,
+    listType: listType === "set" || listType === "map" ? listType : "atomic",
+    listMapKeys: stringsAt(source, LIST_MAP_KEYS),
+    mapType: source[MAP_TYPE] === "atomic" ? "atomic" : "granular",
+    isEmbeddedResource: source[EMBEDDED_RESOURCE] === true,
+    dialect,
+    source,
+  };
+}
+
+function typeOf(source: Values, dialect: Dialect): SchemaNode["type"] {
+  if (source[INT_OR_STRING] === true) return "int-or-string";
+  const declared = TYPES.find((type) => type === source.type);
+  if (declared !== undefined || dialect === "crd") return declared;
+  if (isSet(source, "properties") || isMap(source.additionalProperties)) return "object";
+  return isSet(source, "items") ? "array" : undefined;
+}
+
+/** Whether a schema for Helm values says nothing about what lies inside its value. */
+function isFreeForm(source: Values): boolean {
+  const type = typeOf(source, "helm");
+  if (type === "array") return !isSet(source, "items");
+  if (type !== "object") return type === undefined;
+  if (source.additionalProperties === true) return true;
+  return !isSet(source, "properties") && !isSet(source, "additionalProperties");
+}
+
+/** In JSON Schema a null is as good as any other value where no type is asked for. */
+function acceptsAnything(source: Values): boolean {
+  return typeOf(source, "helm") === undefined && source[PRESERVE_UNKNOWN] !== true && !isSet(source, "default");
+}
+
+/** The schema of the value under a key. */
+export function fieldNode(node: SchemaNode, key: string): SchemaNode | undefined {
+  return node.properties.get(key) ?? node.additional;
+}
+
+/**
+ * Whether keys stay though nothing describes their values. Kubernetes reads `additionalProperties: true` so, and
+ * empties every map below them. It reads `false` so too, and refuses the keys later.
+ */
+export function keepsBareKeys(node: SchemaNode): boolean {
+  return node.dialect === "crd" && typeof node.source.additionalProperties === "boolean";
+}

@@ -1,0 +1,31 @@
+import { stringAt } from "../../values/path.js";
+import type { Values } from "../../values/value.js";
+import { numberAt } from "../keywords.js";
+import { compilePattern } from "../pattern.js";
+import { type Check, fault, invalidInBody } from "./fault.js";
+
+/** Kubernetes reports only the first of these that a string fails. */
+export function compileStringChecks(source: Values): Check<string> | undefined {
+  const min = numberAt(source, "minLength");
+  const max = numberAt(source, "maxLength");
+  const pattern = stringAt(source, "pattern");
+  if (min === undefined && max === undefined && !pattern) return undefined;
+  const matches = pattern ? compilePattern(pattern) : undefined;
+  return (value, faults) => {
+    if (max !== undefined && value.length > max && countCharacters(value) > max) {
+      faults.push(
+        fault("FieldValueTooLong", () => `Too long: may not be more than ${max} byte${max === 1 ? "" : "s"}`),
+      );
+    } else if (min !== undefined && value.length < 2 * min && countCharacters(value) < min) {
+      faults.push(invalidInBody(value, `should be at least ${min} chars long`));
+    } else if (matches && !matches(value)) {
+      faults.push(invalidInBody(value, `should match '${pattern}'`));
+    }
+  };
+}
+
+function countCharacters(text: string): number {
+  let count = 0;
+  for (let i = 0; i < text.length; i += (text.codePointAt(i) ?? 0) > 0xffff ? 2 : 1) count++;
+  return count;
+}
