@@ -1,0 +1,123 @@
+import { readBlockScalar } from "./block-scalar.js";
+import { ASTERISK, COLON, DASH, GREATER_THAN, PIPE, QUESTION, TAB } from "./characters.js";
+import type { Cursor } from "./cursor.js";
+import { readInlineNode } from "./flow.js";
+import type { ListNode, MapNode, YamlNode } from "./node.js";
+import { applyProperties, joinProperties, readProperties, startsProperty, type Properties } from "./properties.js";
+import { TAB_INDENT } from "./scalars.js";
+
+const MISPLACED_COLON = 'a key cannot end here; check the indentation, or quote a text that holds ": "';
+const ALIAS_WITH_PROPERTIES = "an alias cannot have an anchor or a tag";
+
+/**
+ * Reads a document's root, a list's item, or a map's key or value, and the space after it. In a map, a list need not be
+ * indented. `outer` holds properties from earlier lines: those on the line of a map's first key belong to that key.
+ */
+export function readBlockNode(cursor: Cursor, isInMap: boolean, outer?: Properties): YamlNode {
+  const previousEnd = cursor.offset;
+  cursor.skipSpace();
+  const column = cursor.column();
+  const isList = cursor.atIndicator(DASH);
+  const isOutside = column === cursor.indent ? !(isList && isInMap) && !atBlockScalar(cursor) : column < cursor.indent;
+  if (isOutside || cursor.atDocumentEnd()) return applyProperties(cursor, cursor.missingValue(previousEnd), outer);
+
+  const { offset, canStartBlock } = cursor;
+  if (isList || cursor.atIndicator(QUESTION)) {
+    if (!canStartBlock) throw cursor.error("a list or map cannot start here; start a new line, or quote the text");
+    return applyProperties(cursor, isList ? readList(cursor, column) : readMap(cursor, column, offset), outer);
+  }
+
+  const own = startsProperty(cursor.code()) ? readProperties(cursor) : undefined;
+  if (own && (cursor.lineStart > offset || cursor.atDocumentEnd() || atBlockScalar(cursor))) {
+    return readBlockNode(cursor, isInMap, joinProperties(cursor, outer, own));
+  }
+  if (atBlockScalar(cursor)) {
+    const scalar = applyProperties(cursor, readBlockScalar(cursor), outer);
+    cursor.skipSpace();
+    return scalar;
+  }
+
+  const isAlias = cursor.code() === ASTERISK;
+  const node = readAfterProperties(cursor, own);
+  if (cursor.atIndicator(COLON) && !cursor.canStartBlock) {
+    if (!canStartBlock || !cursor.canBeKey(offset)) throw cursor.error(MISPLACED_COLON);
+    return applyProperties(cursor, readMap(cursor, column, offset, applyProperties(cursor, node, own)), outer);
+  }
+  if (isAlias && outer) throw cursor.error(ALIAS_WITH_PROPERTIES, offset);
+  return applyProperties(cursor, node, own ? joinProperties(cursor, outer, own) : outer);
+}
+
+function atBlockScalar(cursor: Cursor): boolean {
+  const code = cursor.code();
+  return code === PIPE || code === GREATER_THAN;
+}
+
+function readAfterProperties(cursor: Cursor, properties: Properties | undefined): YamlNode {
+  if (properties && cursor.code() === ASTERISK) throw cursor.error(ALIAS_WITH_PROPERTIES);
+  return properties && cursor.atIndicator(COLON) ? cursor.missingValue(cursor.offset) : readInlineNode(cursor);
+}
+
+function readList(cursor: Cursor, column: number): ListNode {
+  const list: ListNode = { kind: "list", items: [], offset: cursor.offset };
+  const outerIndent = cursor.indent;
+  cursor.enterCollection();
+  cursor.indent = column;
+  do {
+    if (!cursor.atIndicator(DASH)) {
+      if (column === outerIndent) break;
+      throw cursor.error('expected a list item, which starts with "- "');
+    }
+    cursor.offset++;
+    list.items.push(readBlockNode(cursor, false));
+  } while (hasEntry(cursor));
+  cursor.indent = outerIndent;
+  cursor.leaveCollection();
+  return list;
+}
+
+/** Reads a map from its first `?`, or from the colon after `firstKey`. */
+function readMap(cursor: Cursor, column: number, offset: number, firstKey?: YamlNode): MapNode {
+  const map: MapNode = { kind: "map", entries: [], offset };
+  const outerIndent = cursor.indent;
+  cursor.enterCollection();
+  cursor.indent = column;
+  if (firstKey) map.entries.push({ key: firstKey, value: readValue(cursor) });
+  while (hasEntry(cursor)) {
+    if (cursor.atIndicator(QUESTION)) map.entries.push(readExplicitEntry(cursor));
+    else map.entries.push({ key: readKey(cursor), value: readValue(cursor) });
+  }
+  cursor.indent = outerIndent;
+  cursor.leaveCollection();
+  return map;
+}
+
+/** Whether the innermost collection goes on here. */
+function hasEntry(cursor: Cursor): boolean {
+  if (cursor.code() === TAB) throw cursor.error(TAB_INDENT);
+  const column = cursor.column();
+  if (column < cursor.indent || cursor.atDocumentEnd()) return false;
+  if (!cursor.canStartBlock) throw cursor.error("unexpected text after a value");
+  if (column > cursor.indent) throw cursor.error("this line is not indented like the entries before it");
+  return true;
+}
+
+function readKey(cursor: Cursor): YamlNode {
+  const start = cursor.offset;
+  const properties = startsProperty(cursor.code()) ? readProperties(cursor) : undefined;
+  if (cursor.lineStart <= start && !cursor.atIndicator(DASH) && !cursor.atDocumentEnd()) {
+    const key = readAfterProperties(cursor, properties);
+    if (cursor.atIndicator(COLON) && cursor.canBeKey(start)) return applyProperties(cursor, key, properties);
+  }
+  throw cursor.error('expected a key, followed by ": " on the same line', start);
+}
+
+function readValue(cursor: Cursor): YamlNode {
+  cursor.offset++;
+  return readBlockNode(cursor, true);
+}
+
+function readExplicitEntry(cursor: Cursor): MapNode["entries"][number] {
+  const key = readValue(cursor);
+  const hasValue = hasEntry(cursor) && cursor.atIndicator(COLON);
+  return { key, value: hasValue ? readValue(cursor) : cursor.missingValue(cursor.offset) };
+}

@@ -1,0 +1,64 @@
+import { Anchors } from "./anchors.js";
+import { readBlockNode } from "./block.js";
+import { DASH, DOT, END, PERCENT, TAB } from "./characters.js";
+import { Cursor } from "./cursor.js";
+import type { YamlNode } from "./node.js";
+import { TAB_INDENT } from "./scalars.js";
+import type { YamlSource } from "./source.js";
+
+const VERSION_DIRECTIVE = /^%YAML[ \t]+0?1\.0?1[ \t]*(?:#|$)/;
+const TAG_DIRECTIVE = /^%TAG[ \t]+(!(?:[\w-]*!)?)[ \t]+(\S+)(?:[ \t]+#|[ \t]*$)/;
+
+/** The root of every document. A document with nothing in it is a missing value. */
+export function readDocuments(source: YamlSource): YamlNode[] {
+  const cursor = new Cursor(source);
+  const roots: YamlNode[] = [];
+  cursor.skipSpace();
+  while (cursor.code() !== END) {
+    roots.push(readDocument(cursor, roots.length === 0));
+    while (cursor.code() === DOT && cursor.atDocumentMarker()) skipMarker(cursor);
+  }
+  return roots;
+}
+
+/** The root of the first document. Like Helm, this does not look at what follows the root. */
+export function readFirstDocument(source: YamlSource): YamlNode | undefined {
+  const cursor = new Cursor(source);
+  cursor.skipSpace();
+  if (cursor.code() === END) return undefined;
+  const root = readDocument(cursor, true);
+  if (cursor.code() === TAB) throw cursor.error(TAB_INDENT);
+  return root;
+}
+
+function readDocument(cursor: Cursor, isFirst: boolean): YamlNode {
+  const start = cursor.offset;
+  if (!isFirst) cursor.anchors = new Anchors(cursor.source);
+  readDirectives(cursor);
+  if (cursor.code() === DASH && cursor.atDocumentMarker()) skipMarker(cursor);
+  else if (cursor.offset > start || cursor.atDocumentMarker()) throw cursor.error('expected "---" to start a document');
+  else if (!isFirst) throw cursor.error('text follows the end of the document; check its indentation, or add "---"');
+  return readBlockNode(cursor, false);
+}
+
+function skipMarker(cursor: Cursor): void {
+  cursor.offset += 3;
+  cursor.canStartBlock = false;
+  cursor.skipSpace();
+}
+
+function readDirectives(cursor: Cursor): void {
+  cursor.tagPrefixes = undefined;
+  let hasVersion = false;
+  while (cursor.code() === PERCENT && cursor.column() === 0) {
+    const start = cursor.offset;
+    cursor.skipToLineEnd();
+    const line = cursor.text.slice(start, cursor.offset);
+    const [, handle, prefix = ""] = TAG_DIRECTIVE.exec(line) ?? [];
+    const prefixes = (cursor.tagPrefixes ??= new Map<string, string>());
+    if (handle !== undefined && !prefixes.has(handle)) prefixes.set(handle, prefix);
+    else if (VERSION_DIRECTIVE.test(line) && !hasVersion) hasVersion = true;
+    else throw cursor.error('the only directives are "%YAML 1.1" and "%TAG", and none may be repeated', start);
+    cursor.skipSpace();
+  }
+}
