@@ -1,0 +1,2 @@
+# A release whose tenant set nothing.
+{}
