@@ -1,0 +1,41 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { createKubeClient } from "../kube/client.js";
+import { loadKubeconfig } from "../kube/kubeconfig.js";
+import { isDnsLabel } from "../kube/names.js";
+import type { KubeClient } from "../kube/types.js";
+
+export interface ClusterFlags {
+  kubeconfig?: string;
+  context?: string;
+  namespace?: string;
+  allNamespaces?: boolean;
+}
+
+export interface ConnectedCluster {
+  client: KubeClient;
+  /** From `-n`, else the context's or the pod's. */
+  namespace: string;
+  /** Where to list: `namespace`, or nothing with `-A`, which outranks `-n`. */
+  scope: string | undefined;
+}
+
+/** Adds `--kubeconfig`, `--context`, `-n` and, unless it makes no sense for the command, `-A`. */
+export function addClusterFlags(command: Command, { allNamespaces = true } = {}): Command {
+  command
+    .option("--kubeconfig <file>", "kubeconfig file (default: $KUBECONFIG, ~/.kube/config, or the pod's account)")
+    .option("--context <name>", "kubeconfig context (default: the current one)")
+    .option("-n, --namespace <name>", "namespace (default: the context's)", parseNamespace);
+  return allNamespaces ? command.option("-A, --all-namespaces", "look in every namespace") : command;
+}
+
+/** Makes no request yet. An idle client does not keep the process alive. */
+export function connect(flags: ClusterFlags): ConnectedCluster {
+  const access = loadKubeconfig({ kubeconfig: flags.kubeconfig || undefined, context: flags.context || undefined });
+  const namespace = flags.namespace || access.namespace;
+  return { client: createKubeClient(access.connection), namespace, scope: flags.allNamespaces ? undefined : namespace };
+}
+
+function parseNamespace(text: string): string {
+  if (text === "" || isDnsLabel(text)) return text;
+  throw new InvalidArgumentError("A namespace has up to 63 lower-case letters, digits and dashes.");
+}
