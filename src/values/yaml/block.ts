@@ -58,7 +58,8 @@ function readAfterProperties(cursor: Cursor, properties: Properties | undefined)
 }
 
 function readList(cursor: Cursor, column: number): ListNode {
-  const list: ListNode = { kind: "list", items: [], offset: cursor.offset };
+  const offset = cursor.offset;
+  const items: YamlNode[] = [];
   const outerIndent = cursor.indent;
   cursor.enterCollection();
   cursor.indent = column;
@@ -68,27 +69,32 @@ function readList(cursor: Cursor, column: number): ListNode {
       throw cursor.error('expected a list item, which starts with "- "');
     }
     cursor.offset++;
-    list.items.push(readBlockNode(cursor, false));
+    items.push(readBlockNode(cursor, false));
   } while (hasEntry(cursor));
   cursor.indent = outerIndent;
   cursor.leaveCollection();
-  return list;
+  return { kind: "list", items: trimmed(items), offset };
 }
 
 /** Reads a map from its first `?`, or from the colon after `firstKey`. */
 function readMap(cursor: Cursor, column: number, offset: number, firstKey?: YamlNode): MapNode {
-  const map: MapNode = { kind: "map", entries: [], offset };
+  const entries: MapNode["entries"] = [];
   const outerIndent = cursor.indent;
   cursor.enterCollection();
   cursor.indent = column;
-  if (firstKey) map.entries.push({ key: firstKey, value: readValue(cursor) });
+  if (firstKey) entries.push({ key: firstKey, value: readValue(cursor) });
   while (hasEntry(cursor)) {
-    if (cursor.atIndicator(QUESTION)) map.entries.push(readExplicitEntry(cursor));
-    else map.entries.push({ key: readKey(cursor), value: readValue(cursor) });
+    if (cursor.atIndicator(QUESTION)) entries.push(readExplicitEntry(cursor));
+    else entries.push({ key: readKey(cursor), value: readValue(cursor) });
   }
   cursor.indent = outerIndent;
   cursor.leaveCollection();
-  return map;
+  return { kind: "map", entries: trimmed(entries), offset };
+}
+
+/** An array that has grown has room for many more items. In a large document, that room is most of the memory. */
+function trimmed<T>(items: T[]): T[] {
+  return items.slice();
 }
 
 /** Whether the innermost collection goes on here. */

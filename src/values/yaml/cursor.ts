@@ -18,8 +18,10 @@ import {
 import type { ScalarNode } from "./node.js";
 import { errorAt, type YamlSource } from "./source.js";
 
-const NOT_SIMPLE_TEXT = /[^\t\n\r -~]/;
+/** Most texts match this to their end, which is much quicker to find out. */
+const COMMON_TEXT = /^[\t\n\r -~\xa0-\ud7ff]*/;
 const NOT_PRINTABLE = /[^\t\n\r -~\x85\xa0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u;
+const REST_OF_LINE = /[^\0\n\r\x85\u2028\u2029]*/y;
 /** A key with no `?` before it must fit in this many characters, and on one line. */
 const MAX_KEY_LENGTH = 1024;
 
@@ -39,9 +41,11 @@ export class Cursor {
   private depth = 0;
 
   constructor(readonly source: YamlSource) {
-    this.text = `${source.text}\0`;
+    // Unlike `+`, this gives one flat string, which is quicker to read.
+    this.text = [source.text, "\0"].join("");
     this.anchors = new Anchors(source);
-    const unprintable = NOT_SIMPLE_TEXT.test(source.text) ? source.text.search(NOT_PRINTABLE) : -1;
+    const unprintable =
+      COMMON_TEXT.exec(source.text)?.[0].length === source.text.length ? -1 : source.text.search(NOT_PRINTABLE);
     if (unprintable >= 0) throw this.error("a control character must be an escape in double quotes", unprintable);
     if (this.code() === BYTE_ORDER_MARK) this.offset = this.lineStart = 1;
   }
@@ -94,10 +98,9 @@ export class Cursor {
   }
 
   skipToLineEnd(): void {
-    const { text } = this;
-    let offset = this.offset;
-    for (let code = text.charCodeAt(offset); code !== END && !isBreak(code);) code = text.charCodeAt(++offset);
-    this.offset = offset;
+    REST_OF_LINE.lastIndex = this.offset;
+    REST_OF_LINE.test(this.text);
+    this.offset = REST_OF_LINE.lastIndex;
   }
 
   /** Passes blanks, comments and line breaks, but not a tab that would count as indentation. */

@@ -1,11 +1,13 @@
 import { Anchors } from "./anchors.js";
 import { readBlockNode } from "./block.js";
-import { DASH, DOT, END, PERCENT, TAB } from "./characters.js";
+import { readBlockScalar } from "./block-scalar.js";
+import { COLON, DASH, DOT, END, PERCENT, QUESTION } from "./characters.js";
 import { Cursor } from "./cursor.js";
 import type { YamlNode } from "./node.js";
-import { TAB_INDENT } from "./scalars.js";
+import { readQuoted } from "./scalars.js";
 import type { YamlSource } from "./source.js";
 
+const TRAILING_TEXT = 'text follows the end of the document; check its indentation, or add "---"';
 const VERSION_DIRECTIVE = /^%YAML[ \t]+0?1\.0?1[ \t]*(?:#|$)/;
 const TAG_DIRECTIVE = /^%TAG[ \t]+(!(?:[\w-]*!)?)[ \t]+(\S+)(?:[ \t]+#|[ \t]*$)/;
 
@@ -21,14 +23,24 @@ export function readDocuments(source: YamlSource): YamlNode[] {
   return roots;
 }
 
-/** The root of the first document. Like Helm, this does not look at what follows the root. */
+/** The root of the first document. Like Helm, this ignores the text after the root, however much that is. */
 export function readFirstDocument(source: YamlSource): YamlNode | undefined {
   const cursor = new Cursor(source);
   cursor.skipSpace();
   if (cursor.code() === END) return undefined;
   const root = readDocument(cursor, true);
-  if (cursor.code() === TAB) throw cursor.error(TAB_INDENT);
+  checkNextToken(cursor);
   return root;
+}
+
+/** Helm does scan one token past the root, and fails if that is malformed. */
+function checkNextToken(cursor: Cursor): void {
+  const character = cursor.text.charAt(cursor.offset);
+  const isIndicator = cursor.atIndicator(DASH) || cursor.atIndicator(QUESTION) || cursor.atIndicator(COLON);
+  if (character === "%" && cursor.column() === 0) readDirectives(cursor);
+  else if ("'\"".includes(character)) readQuoted(cursor);
+  else if ("|>".includes(character)) readBlockScalar(cursor);
+  else if ("\t%@`".includes(character) || (isIndicator && !cursor.canStartBlock)) throw cursor.error(TRAILING_TEXT);
 }
 
 function readDocument(cursor: Cursor, isFirst: boolean): YamlNode {
@@ -37,7 +49,7 @@ function readDocument(cursor: Cursor, isFirst: boolean): YamlNode {
   readDirectives(cursor);
   if (cursor.code() === DASH && cursor.atDocumentMarker()) skipMarker(cursor);
   else if (cursor.offset > start || cursor.atDocumentMarker()) throw cursor.error('expected "---" to start a document');
-  else if (!isFirst) throw cursor.error('text follows the end of the document; check its indentation, or add "---"');
+  else if (!isFirst) throw cursor.error(TRAILING_TEXT);
   return readBlockNode(cursor, false);
 }
 
