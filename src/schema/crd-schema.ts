@@ -1,35 +1,59 @@
+import { listAt } from "../values/path.js";
 import { clone, isMap, type Value, type Values } from "../values/value.js";
-import { crdKeywords, JUNCTOR_LISTS, PRESERVE_UNKNOWN } from "./keywords.js";
+import { crdKeywords, JUNCTOR_LISTS, PRESERVE_UNKNOWN, VALIDATIONS } from "./keywords.js";
 import { buildNode } from "./node.js";
 import { compileNormalizer } from "./normalize.js";
 import type { SchemaNode, SchemaOptions } from "./types.js";
+import { unionRules } from "./unions/rules.js";
+import { compileDefaultValidator } from "./validation/validator.js";
 
-/** The schema as a CRD or an OpenAPI document must carry it, with the same meaning. */
+/**
+ * The schema as a CRD or an OpenAPI document must carry it, with the same meaning. Every keyword that stays keeps
+ * its place, and rules for unions come after the author's own.
+ */
 export function toCrdSchema(schema: Values, options: SchemaOptions = {}): Values {
   return writeNode(buildNode(schema, options.dialect ?? "crd"));
 }
 
 function writeNode(node: SchemaNode): Values {
-  const schema = knownKeywords(node.source);
-  if (node.properties.size > 0) {
-    schema.properties = Object.fromEntries([...node.properties].map(([key, child]) => [key, writeNode(child)]));
-  }
-  if (node.additional) schema.additionalProperties = writeNode(node.additional);
-  if (node.items) schema.items = writeNode(node.items);
-  if (node.dialect === "helm") {
-    if (node.keepsUnknown) schema[PRESERVE_UNKNOWN] = true;
-    if (node.default !== undefined) schema.default = compileNormalizer(node)(node.default);
+  const schema = writeKeywords(node.source, (keyword) => {
+    if (keyword === "properties") {
+      return Object.fromEntries([...node.properties].map(([key, child]) => [key, writeNode(child)]));
+    }
+    const child = keyword === "items" ? node.items : keyword === "additionalProperties" ? node.additional : undefined;
+    return child && writeNode(child);
+  });
+  const rules = unionRules(node);
+  if (rules.length > 0) schema[VALIDATIONS] = [...listAt(schema, VALIDATIONS), ...rules];
+  return node.dialect === "helm" ? spellOut(schema, node) : schema;
+}
+
+/** Says in Kubernetes's words what a schema for Helm values leaves implied. */
+function spellOut(schema: Values, node: SchemaNode): Values {
+  if (node.type === "object" || node.type === "array") schema.type = node.type;
+  if (node.nullable) schema.nullable = true;
+  if (typeof schema.additionalProperties === "boolean") delete schema.additionalProperties;
+  if (node.type === "array" && !node.items) schema.items = { [PRESERVE_UNKNOWN]: true, nullable: true };
+  else if (node.keepsUnknown && (node.type === "object" || node.type === undefined)) schema[PRESERVE_UNKNOWN] = true;
+  if (typeof node.default === "object" && compileDefaultValidator(node, "")(node.default).length > 0) {
+    schema.default = compileNormalizer(node)(node.default);
   }
   return schema;
 }
 
-function knownKeywords(source: Values): Values {
-  const copy = (value: Value): Value => (isMap(value) ? knownKeywords(value) : clone(value));
+function writeKeywords(source: Values, rewrite: (keyword: string) => Value | undefined = () => undefined): Values {
   const schema: Values = {};
   for (const [keyword, value] of Object.entries(source)) {
-    if (!crdKeywords.has(keyword) || value === null) continue;
-    const isJunctor = JUNCTOR_LISTS.some((name) => name === keyword) && Array.isArray(value);
-    schema[keyword] = isJunctor ? value.map(copy) : clone(value);
+    if (crdKeywords.has(keyword) && value !== null) schema[keyword] = rewrite(keyword) ?? writeValue(keyword, value);
   }
   return schema;
+}
+
+/** Copies a keyword's value. The schemas in it are those inside junctors, which have no structure to spell out. */
+function writeValue(keyword: string, value: Value): Value {
+  const write = (branch: Value): Value => (isMap(branch) ? writeKeywords(branch) : clone(branch));
+  if (keyword === "not" || keyword === "items") return write(value);
+  if (Array.isArray(value) && JUNCTOR_LISTS.some((name) => name === keyword)) return value.map(write);
+  if (keyword !== "properties" || !isMap(value)) return clone(value);
+  return Object.fromEntries(Object.entries(value).map(([key, branch]) => [key, write(branch)]));
 }

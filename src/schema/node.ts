@@ -1,4 +1,4 @@
-import { mapAt } from "../values/path.js";
+import { mapAt, type Path } from "../values/path.js";
 import { isMap, type Value, type Values } from "../values/value.js";
 import {
   EMBEDDED_RESOURCE,
@@ -78,4 +78,12 @@ export function fieldNode(node: SchemaNode, key: string): SchemaNode | undefined
  */
 export function keepsBareKeys(node: SchemaNode): boolean {
   return node.dialect === "crd" && typeof node.source.additionalProperties === "boolean";
+}
+
+/** A node and all below it, parents first, each with the way to its schema. */
+export function* descendants(node: SchemaNode, path: Path = []): Generator<{ node: SchemaNode; path: Path }> {
+  yield { node, path };
+  for (const [key, child] of node.properties) yield* descendants(child, [...path, "properties", key]);
+  if (node.additional) yield* descendants(node.additional, [...path, "additionalProperties"]);
+  if (node.items) yield* descendants(node.items, [...path, "items"]);
 }

@@ -1,25 +1,27 @@
 import type { FieldError } from "../../values/errors.js";
 import { canonicalJson } from "../../values/json.js";
-import { formatPath, type Path } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
+
+/** Kubernetes writes the key of a map as `.key` for the OpenAPI keywords, and as `[key]` for all else. */
+export type Step = string | number | { key: string };
 
 /** An error before it has a place. A walk adds the steps on its way back, so valid values pay nothing for paths. */
 export interface Fault {
   reason: string;
   describe: (field: string) => string;
   /** The way to the value whose schema is not met. An update that leaves that value alone is forgiven. */
-  owner: (string | number)[];
+  owner: Step[];
   /** The way on from there to the field that the error names. */
-  rest: Path;
+  rest: Step[];
 }
 
 export type Check<T = Value> = (value: T, faults: Fault[]) => void;
 
-export function fault(reason: string, describe: Fault["describe"], ...rest: Path): Fault {
+export function fault(reason: string, describe: Fault["describe"], ...rest: Step[]): Fault {
   return { reason, describe, owner: [], rest };
 }
 
-export function invalid(value: Value, detail: string, ...rest: Path): Fault {
+export function invalid(value: Value, detail: string, ...rest: Step[]): Fault {
   return fault("FieldValueInvalid", () => `Invalid value: ${showValue(value)}: ${detail}`, ...rest);
 }
 
@@ -32,16 +34,16 @@ export function wrongType(wanted: string, found: string): Fault {
   return invalidInBody(found, `must be of type ${wanted}: ${showValue(found)}`, "FieldValueTypeInvalid");
 }
 
-export function required(...rest: Path): Fault {
+export function required(...rest: Step[]): Fault {
   return fault("FieldValueRequired", () => "Required value", ...rest);
 }
 
-export function duplicate(value: Value, ...rest: Path): Fault {
+export function duplicate(value: Value, ...rest: Step[]): Fault {
   return fault("FieldValueDuplicate", () => `Duplicate value: ${showValue(value)}`, ...rest);
 }
 
 /** Checks what lies one step inside a value. */
-export function checkInside(step: string | number, check: Check, value: Value, faults: Fault[]): void {
+export function checkInside(step: Step, check: Check, value: Value, faults: Fault[]): void {
   const start = faults.length;
   check(value, faults);
   for (let i = start; i < faults.length; i++) faults[i]?.owner.unshift(step);
@@ -55,9 +57,21 @@ export function allChecks<T>(checks: (Check<T> | undefined)[]): Check<T> | undef
   };
 }
 
-export function toFieldError({ reason, describe, owner, rest }: Fault, rootField: string): FieldError {
-  const field = formatPath(rootField === "" ? [...owner, ...rest] : [rootField, ...owner, ...rest]);
-  return { field, reason, message: describe(field) };
+/** Gives each fault its field. Branches of a junctor may find the same one, which is then reported once. */
+export function toFieldErrors(faults: readonly Fault[], rootField: string): FieldError[] {
+  if (faults.length === 0) return [];
+  const errors = new Map<string, FieldError>();
+  for (const { reason, describe, owner, rest } of faults) {
+    const field = [...owner, ...rest].reduce(appendStep, rootField);
+    const message = describe(field);
+    errors.set(`${field}: ${message}`, { field, reason, message });
+  }
+  return [...errors.values()];
+}
+
+function appendStep(field: string, step: Step): string {
+  if (typeof step === "string") return field === "" ? step : `${field}.${step}`;
+  return `${field}[${typeof step === "number" ? step : step.key}]`;
 }
 
 const ESCAPES: Readonly<Record<string, string>> = {

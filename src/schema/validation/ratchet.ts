@@ -23,7 +23,8 @@ export function ratchet(faults: Fault[], root: { node: SchemaNode; value: Value;
   const top: Pair = { ...root, children: new Map() };
   return faults.filter(({ owner }) => {
     let pair = top;
-    for (const step of owner) {
+    for (const written of owner) {
+      const step = typeof written === "object" ? written.key : written;
       if (!pair.children.has(step)) pair.children.set(step, pairInside(pair, step));
       const child = pair.children.get(step);
       if (!child) break;

@@ -1,8 +1,9 @@
 import { stringAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
+import type { Format } from "../formats/index.js";
 import { numberAt } from "../keywords.js";
 import { compilePattern } from "../pattern.js";
-import { type Check, fault, invalidInBody } from "./fault.js";
+import { type Check, fault, invalidInBody, wrongType } from "./fault.js";
 
 /** Kubernetes reports only the first of these that a string fails. */
 export function compileStringChecks(source: Values): Check<string> | undefined {
@@ -21,6 +22,12 @@ export function compileStringChecks(source: Values): Check<string> | undefined {
     } else if (matches && !matches(value)) {
       faults.push(invalidInBody(value, `should match '${pattern}'`));
     }
+  };
+}
+
+export function compileFormat({ name, test }: Format): Check<string> {
+  return (value, faults) => {
+    if (!test(value)) faults.push(wrongType(name, value));
   };
 }
 

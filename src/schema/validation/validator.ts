@@ -1,15 +1,71 @@
+import type { FieldError } from "../../values/errors.js";
+import type { Value } from "../../values/value.js";
 import type { CompiledSchema, SchemaNode, SchemaOptions } from "../types.js";
-import { type Fault, toFieldError } from "./fault.js";
+import { compileUnion } from "../unions/validate.js";
+import { compileEmbeddedResource } from "./embedded.js";
+import { type Check, type Fault, toFieldErrors } from "./fault.js";
+import { compileListType } from "./list-types.js";
 import { ratchet } from "./ratchet.js";
 import { compileKeywords } from "./walk.js";
+import { compileWherever } from "./wherever.js";
 
+/** After one of these, a rule could meet a value of a type or a size that it was not checked for. */
+const BLOCKING_REASONS = new Set(
+  ["NotSupported", "Required", "TooLong", "TooMany", "TypeInvalid"].map((name) => `FieldValue${name}`),
+);
+const RULES_NOT_CHECKED =
+  "Invalid value: null: some validation rules were not checked because the object was invalid; " +
+  "correct the existing errors to complete validation";
+
+/** Validates in the stages of kube-apiserver, each of which forgives an update in its own way. */
 export function compileValidator(root: SchemaNode, options: SchemaOptions): CompiledSchema["validate"] {
   const { rootField = "spec" } = options;
   const checkKeywords = compileKeywords(root);
+  const checkResources = compileWherever(root, compileEmbeddedResource);
+  const checkListTypes = compileWherever(root, compileListType);
+  const checkUnions = compileWherever(root, compileUnion);
+  const rules = undefined as undefined | { validate(value: Value, old?: Value): FieldError[] };
+
+  const ratcheted = (check: Check | undefined, value: Value, old: Value | undefined): Fault[] => {
+    const faults = faultsOf(check, value);
+    return old === undefined || faults.length === 0 ? faults : ratchet(faults, { node: root, value, old });
+  };
+  const duplicates = (value: Value, old: Value | undefined): Fault[] => {
+    const faults = faultsOf(checkListTypes, value);
+    // One duplicate anywhere in the old value excuses all of them in the new.
+    return faults.length > 0 && old !== undefined && faultsOf(checkListTypes, old).length > 0 ? [] : faults;
+  };
+
   return (value, old) => {
-    let faults: Fault[] = [];
-    checkKeywords(value, faults);
-    if (old !== undefined && faults.length > 0) faults = ratchet(faults, { node: root, value, old });
-    return faults.map((fault) => toFieldError(fault, rootField));
+    const faults = ratcheted(checkKeywords, value, old).concat(faultsOf(checkResources, value), duplicates(value, old));
+    const errors = toFieldErrors(faults, rootField);
+    if (!rules && !checkUnions) return errors;
+    if (errors.some(({ reason }) => BLOCKING_REASONS.has(reason))) {
+      return [...errors, { field: rootField, reason: "FieldValueInvalid", message: RULES_NOT_CHECKED }];
+    }
+    // In a CRD a union is a rule, so it runs when the rules do.
+    const unionErrors = toFieldErrors(ratcheted(checkUnions, value, old), rootField);
+    return errors.concat(unionErrors, rules?.validate(value, old) ?? []);
+  };
+}
+
+function faultsOf(check: Check | undefined, value: Value): Fault[] {
+  const faults: Fault[] = [];
+  check?.(value, faults);
+  return faults;
+}
+
+/** A default must meet the keywords and the rules, but it may hold duplicates. */
+export function compileDefaultValidator(node: SchemaNode, rootField: string): (value: Value) => FieldError[] {
+  return (value) => {
+    for (const check of [
+      compileWherever(node, compileEmbeddedResource),
+      compileKeywords(node),
+      compileWherever(node, compileUnion),
+    ]) {
+      const faults = faultsOf(check, value);
+      if (faults.length > 0) return toFieldErrors(faults, rootField);
+    }
+    return [];
   };
 }

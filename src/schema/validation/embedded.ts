@@ -1,0 +1,111 @@
+import { listAt, stringAt, stringMapAt } from "../../values/path.js";
+import { isMap, type Value, type Values } from "../../values/value.js";
+import { isDnsLabel, isDnsSubdomain } from "../formats/names.js";
+import { isDateTime } from "../formats/time.js";
+import { metaFields } from "../object-meta.js";
+import type { SchemaNode } from "../types.js";
+import { type Check, checkInside, fault, type Fault, invalid, required } from "./fault.js";
+import { jsonTypeOf } from "./type.js";
+
+const MAX_ANNOTATION_BYTES = 256 * 1024;
+const NAME_RULE = "at most 63 letters, digits, '-', '_' or '.', with a letter or digit at each end";
+const QUALIFIED_NAME_RULE = `must be ${NAME_RULE}, after an optional DNS subdomain and '/'`;
+
+export function compileEmbeddedResource(node: SchemaNode): Check | undefined {
+  return node.isEmbeddedResource ? checkResource : undefined;
+}
+
+const checkResource: Check = (resource, faults) => {
+  if (!isMap(resource)) return;
+  for (const key of ["apiVersion", "kind"]) {
+    const value = resource[key];
+    if (value === undefined) faults.push(required(key));
+    else if (typeof value !== "string") faults.push(invalid(value, "must be a string", key));
+    else if (value === "") faults.push(invalid(value, "must not be empty", key));
+    else if (key === "apiVersion" && value.split("/").length > 2) {
+      faults.push(invalid(value, `unexpected GroupVersion string: ${value}`, key));
+    } else if (key === "kind" && !(isDnsLabel(value.toLowerCase()) && /^\D/.test(value))) {
+      faults.push(invalid(value, "may have mixed case, but should otherwise be a DNS-1035 label", key));
+    }
+  }
+  if (resource.metadata !== undefined) checkInside("metadata", checkMetadata, resource.metadata, faults);
+};
+
+const checkMetadata: Check = (metadata, faults) => {
+  if (!isMap(metadata) || !Object.entries(metadata).every(([name, value]) => isWellTyped(name, value))) {
+    faults.push(invalid(metadata, "must have the fields and types of ObjectMeta"));
+    return;
+  }
+  for (const found of [...nameFaults(metadata), ...labelFaults(metadata), ...ownerFaults(metadata)]) faults.push(found);
+};
+
+function isWellTyped(name: string, value: Value): boolean {
+  if (value === null || !metaFields.has(name)) return true;
+  if (metaFields.get(name) !== jsonTypeOf(value)) return false;
+  if (typeof value !== "object") return !name.endsWith("Timestamp") || isDateTime(String(value));
+  const holdsText = isMap(value) || name === "finalizers";
+  return Object.values(value).every((item) => (holdsText ? typeof item === "string" : isMap(item)));
+}
+
+function* nameFaults(metadata: Values): Generator<Fault> {
+  for (const key of ["generateName", "name"]) {
+    const name = stringAt(metadata, key) ?? "";
+    if (key === "name" && (name === "." || name === "..")) yield invalid(name, `may not be '${name}'`, key);
+    for (const sign of ["/", "%"]) if (name.includes(sign)) yield invalid(name, `may not contain '${sign}'`, key);
+  }
+  const namespace = stringAt(metadata, "namespace");
+  if (namespace && !isDnsLabel(namespace)) yield invalid(namespace, "must be a lowercase RFC 1123 label", "namespace");
+  const { generation = 0 } = metadata;
+  if (Number(generation) < 0) yield invalid(generation, "must be greater than or equal to 0", "generation");
+}
+
+function* labelFaults(metadata: Values): Generator<Fault> {
+  for (const [key, value] of Object.entries(stringMapAt(metadata, "labels"))) {
+    if (!isQualifiedName(key)) yield invalid(key, QUALIFIED_NAME_RULE, "labels");
+    if (value !== "" && !isPlainName(value)) yield invalid(value, `must be empty or ${NAME_RULE}`, "labels");
+  }
+  let size = 0;
+  for (const [key, value] of Object.entries(stringMapAt(metadata, "annotations"))) {
+    if (!isQualifiedName(key.toLowerCase())) yield invalid(key, QUALIFIED_NAME_RULE, "annotations");
+    size += Buffer.byteLength(key + value);
+  }
+  if (size > MAX_ANNOTATION_BYTES) {
+    const message = `Too long: may not be more than ${MAX_ANNOTATION_BYTES} bytes`;
+    yield fault("FieldValueTooLong", () => message, "annotations");
+  }
+}
+
+function* ownerFaults(metadata: Values): Generator<Fault> {
+  const owners = listAt(metadata, "ownerReferences").filter(isMap);
+  for (const owner of owners) {
+    const parts = (stringAt(owner, "apiVersion") ?? "").split("/");
+    if (parts.length > 2 || parts.at(-1) === "") {
+      yield invalid(owner.apiVersion ?? "", "version must not be empty", "ownerReferences", "apiVersion");
+    }
+    for (const key of ["kind", "name", "uid"]) {
+      if (!stringAt(owner, key)) yield invalid("", "must not be empty", "ownerReferences", key);
+    }
+    if (owner.apiVersion === "v1" && owner.kind === "Event") {
+      yield invalid(owner, "/v1, Kind=Event is disallowed from being an owner", "ownerReferences");
+    }
+  }
+  if (owners.filter((owner) => owner.controller === true).length > 1) {
+    yield invalid(owners, "Only one reference can have Controller set to true", "ownerReferences");
+  }
+  const finalizers = listAt(metadata, "finalizers");
+  for (const name of finalizers) {
+    if (typeof name === "string" && !isQualifiedName(name)) yield invalid(name, QUALIFIED_NAME_RULE, "finalizers");
+  }
+  if (finalizers.includes("orphan") && finalizers.includes("foregroundDeletion")) {
+    yield invalid(finalizers, "finalizer orphan and foregroundDeletion cannot be both set", "finalizers");
+  }
+}
+
+function isPlainName(text: string): boolean {
+  return text.length <= 63 && /^[a-z0-9]([\w.-]*[a-z0-9])?$/i.test(text);
+}
+
+function isQualifiedName(text: string): boolean {
+  const slash = text.indexOf("/");
+  return (slash < 0 || isDnsSubdomain(text.slice(0, slash))) && isPlainName(text.slice(slash + 1));
+}
