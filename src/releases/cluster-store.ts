@@ -1,0 +1,40 @@
+import { resourcePath } from "../kube/paths.js";
+import { clusterSource } from "../kube/source.js";
+import type { KubeClient } from "../kube/types.js";
+import { HELM_RELEASES, keyOf } from "./identity.js";
+import type { ReleaseStore } from "./store.js";
+
+/** The HelmReleases of a cluster. */
+export function createClusterStore(client: KubeClient): ReleaseStore {
+  const sourceOf = (namespace?: string): ReturnType<typeof clusterSource> =>
+    clusterSource(client, { ...HELM_RELEASES, namespace });
+  const pathOf = (key: { namespace: string; name?: string }): string =>
+    resourcePath({ ...HELM_RELEASES, namespace: key.namespace, name: key.name });
+
+  return {
+    get: async (key) => client.request({ method: "GET", path: pathOf(key) }),
+    list: async ({ namespace, ...selection }) => sourceOf(namespace).list(selection),
+    watch: async ({ namespace, ...selection }) => sourceOf(namespace).watch(selection),
+    async create(release, options) {
+      const path = pathOf({ namespace: keyOf(release).namespace });
+      return client.request({ method: "POST", path, query: dryRunQuery(options), body: release });
+    },
+    async update(release, options) {
+      return client.request({
+        method: "PUT",
+        path: pathOf(keyOf(release)),
+        query: dryRunQuery(options),
+        body: release,
+      });
+    },
+    async delete(key, options = {}) {
+      const body = { ...options, apiVersion: "v1", kind: "DeleteOptions" };
+      const answer = await client.request({ method: "DELETE", path: pathOf(key), body });
+      return answer.kind === "Status" ? undefined : answer;
+    },
+  };
+}
+
+function dryRunQuery(options: { dryRun?: boolean } = {}): { dryRun: string | undefined } {
+  return { dryRun: options.dryRun ? "All" : undefined };
+}

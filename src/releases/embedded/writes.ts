@@ -1,0 +1,93 @@
+import { randomUUID } from "node:crypto";
+import { objectKey } from "../../kube/informer.js";
+import { listAt, mapAt, stringAt } from "../../values/path.js";
+import { clone, isEqual, type Values } from "../../values/value.js";
+import { keyOf } from "../identity.js";
+import type { ReleaseKey, ReleaseStore } from "../store.js";
+import { alreadyExists, conflict, invalid } from "./failures.js";
+import type { Ledger } from "./ledger.js";
+import { assertValidMetadata, finalizersOf, isBeingDeleted } from "./metadata.js";
+import { findRelease, settle } from "./reads.js";
+
+const CLIENT_METADATA = ["generateName", "labels", "annotations", "finalizers", "ownerReferences"];
+const STALE = "the object has been modified; please apply your changes to the latest version and try again";
+
+export function createWrites(ledger: Ledger): Pick<ReleaseStore, "create" | "update" | "delete"> {
+  return {
+    create: (release, options) => settle(() => clone(create(ledger, release, options))),
+    update: (release, options) => settle(() => clone(update(ledger, release, options))),
+    delete: (key, options = {}) => settle(() => remove(ledger, key, options)),
+  };
+}
+
+function create(ledger: Ledger, release: Values, { dryRun = false } = {}): Values {
+  assertValidMetadata(release);
+  const key = keyOf(release);
+  const existing = ledger.get(objectKey(release));
+  if (existing !== undefined) throw alreadyExists(key.name, isBeingDeleted(existing));
+  const metadata = { ...key, uid: randomUUID(), creationTimestamp: now(), generation: 1 };
+  const created = merge(release, { metadata, status: { observedGeneration: -1 } });
+  return dryRun ? created : ledger.put(created);
+}
+
+function update(ledger: Ledger, release: Values, { dryRun = false } = {}): Values {
+  const { name } = keyOf(release);
+  const current = findRelease(ledger, keyOf(release));
+  const { uid, resourceVersion } = mapAt(release, "metadata") ?? {};
+  assertPreconditions(current, { uid: uid ?? null });
+  if (!resourceVersion) {
+    const message = "Invalid value: 0: must be specified for an update";
+    throw invalid(name, [{ field: "metadata.resourceVersion", reason: "FieldValueInvalid", message }]);
+  }
+  if (resourceVersion !== stringAt(current, "metadata", "resourceVersion")) throw conflict(name, STALE);
+  assertValidMetadata(release, current);
+
+  let updated = merge(release, current);
+  if (!isEqual(updated.spec, current.spec)) updated = nextGeneration(updated);
+  if (dryRun || isEqual(updated, current)) return updated;
+  if (!isBeingDeleted(updated) || finalizersOf(updated).length > 0) return ledger.put(updated);
+  ledger.remove(current);
+  return updated;
+}
+
+function remove(ledger: Ledger, key: ReleaseKey, options: Values): Values | undefined {
+  const current = findRelease(ledger, key);
+  assertPreconditions(current, mapAt(options, "preconditions") ?? {});
+  const dryRun = listAt(options, "dryRun").length > 0;
+  if (finalizersOf(current).length === 0) {
+    if (!dryRun) ledger.remove(current);
+    return undefined;
+  }
+  if (isBeingDeleted(current)) return clone(current);
+  const marked = nextGeneration(current, { deletionTimestamp: now(), deletionGracePeriodSeconds: 0 });
+  return clone(dryRun ? marked : ledger.put(marked));
+}
+
+function assertPreconditions(current: Values, preconditions: Values): void {
+  for (const field of ["uid", "resourceVersion"]) {
+    const [wanted, actual] = [stringAt(preconditions, field), stringAt(current, "metadata", field)];
+    if (!wanted || wanted === actual) continue;
+    const cause = `Precondition failed: ${field} in precondition: ${wanted}, ${field} in object meta: ${actual}`;
+    throw conflict(keyOf(current).name, cause);
+  }
+}
+
+/** What a client may set comes from `sent`, and the status and the server's own metadata from `kept`. */
+function merge(sent: Values, kept: Values): Values {
+  const metadata = { ...mapAt(kept, "metadata") };
+  for (const field of CLIENT_METADATA) {
+    const value = mapAt(sent, "metadata")?.[field];
+    if (value && Object.keys(value).length > 0) metadata[field] = value;
+    else delete metadata[field];
+  }
+  return { ...sent, metadata, status: kept.status ?? {} };
+}
+
+function nextGeneration(release: Values, extra: Values = {}): Values {
+  const metadata = mapAt(release, "metadata");
+  return { ...release, metadata: { ...metadata, ...extra, generation: Number(metadata?.generation) + 1 } };
+}
+
+function now(): string {
+  return new Date().toISOString().replace(/\.\d+/, "");
+}
