@@ -1,0 +1,20 @@
+import type { Converter } from "../conversion/types.js";
+
+/** The version and each target after it, up to the newest version. Just the name, if the converter lacks it. */
+export function targetChain(converter: Converter, name: string): string[] {
+  const target = converter.versions.find((version) => version.name === name)?.target;
+  return target === undefined ? [name] : [name, ...targetChain(converter, target)];
+}
+
+/** Whether moving a release from `other` to `name` is going back. */
+export function isEarlier(converter: Converter, name: string, other: string): boolean {
+  if (name === other || other === converter.legacyDefault) return false;
+  if (name === converter.legacyDefault || targetChain(converter, name).includes(other)) return true;
+  if (targetChain(converter, other).includes(name)) return false;
+  // Neither converts through the other, so only the names can tell: v1alpha1, v1beta1, v1, v2alpha1.
+  return sortKey(name).localeCompare(sortKey(other), "en", { numeric: true }) < 0;
+}
+
+function sortKey(name: string): string {
+  return name.replace(/^v\d+$/, "$&stable");
+}
