@@ -1,0 +1,111 @@
+import { stringsAt } from "../../schema/keywords.js";
+import type { SchemaNode } from "../../schema/types.js";
+import type { Path } from "../../values/path.js";
+import { isEqual } from "../../values/value.js";
+import { compareRules, showValue } from "./compare-rules.js";
+
+/** One difference between two schemas. */
+export interface SchemaChange {
+  /** Written as in `losses`: `users[].password`, `labels.*`. It is empty for the schema as a whole. */
+  field: string;
+  kind: "added" | "removed" | "retyped" | "required" | "optional" | "default" | "tightened" | "loosened";
+  /** Whether values that the earlier schema accepts could be refused, lose a field or mean something else. */
+  breaking: boolean;
+  /** A phrase to follow the field's name, such as "is now required". */
+  message: string;
+  /** The way to the field from the root of the later schema, or to its parent when it is removed. */
+  schemaPath: Path;
+}
+
+type Place = Pick<SchemaChange, "field" | "schemaPath">;
+
+/** Compares two schemas field by field. Nothing is listed below a field that is added, removed or retyped. */
+export function compareSchemas(before: SchemaNode, after: SchemaNode): SchemaChange[] {
+  return compareNodes(before, after, { field: "", schemaPath: [] });
+}
+
+/** A type in words, such as "list of string". */
+export function describeType(node: SchemaNode | undefined): string {
+  if (node?.type === "array") return `list of ${describeType(node.items)}`;
+  if (node?.type === "object" && node.additional) return `map of ${describeType(node.additional)}`;
+  return node?.type ?? "any";
+}
+
+export function isRequired(parent: SchemaNode, key: string): boolean {
+  return stringsAt(parent.source, "required").includes(key);
+}
+
+export function joinField(parent: string, key: string): string {
+  return parent === "" ? key : `${parent}.${key}`;
+}
+
+function compareNodes(before: SchemaNode, after: SchemaNode, place: Place): SchemaChange[] {
+  if (before.type !== after.type) return [retyped(before, after, place)];
+  const changes: SchemaChange[] = compareRules(before, after).map(({ isTighter, message }) => {
+    return { ...place, kind: isTighter ? "tightened" : "loosened", breaking: isTighter, message };
+  });
+  if (!isEqual(before.default, after.default)) {
+    const message = `default changes from ${showValue(before.default)} to ${showValue(after.default)}`;
+    changes.push({ ...place, kind: "default", breaking: true, message });
+  }
+  const keys = new Set([...before.properties.keys(), ...after.properties.keys()]);
+  for (const { source } of [before, after]) for (const key of stringsAt(source, "required")) keys.add(key);
+  return [
+    ...changes,
+    ...[...keys].flatMap((key) => compareProperty(before, after, key, place)),
+    ...compareElements(before, after, "items", place),
+    ...compareElements(before, after, "additional", place),
+  ];
+}
+
+function retyped(before: SchemaNode | undefined, after: SchemaNode | undefined, place: Place): SchemaChange {
+  const message = `type changes from ${describeType(before)} to ${describeType(after)}`;
+  return { ...place, kind: "retyped", breaking: true, message };
+}
+
+function compareProperty(before: SchemaNode, after: SchemaNode, key: string, parent: Place): SchemaChange[] {
+  const field = joinField(parent.field, key);
+  const [oldNode, newNode] = [before.properties.get(key), after.properties.get(key)];
+  const place = { field, schemaPath: newNode ? [...parent.schemaPath, "properties", key] : parent.schemaPath };
+  const [wasRequired, nowRequired] = [isRequired(before, key), isRequired(after, key)];
+  // A default is filled in before validation, so nobody has to write such a field.
+  const mustBeWritten = nowRequired && !wasRequired && newNode?.default === undefined;
+
+  // A key that is not a property may still be one of a map's.
+  const [from, to] = [oldNode ?? before.additional, newNode ?? after.additional];
+  if (oldNode && !to) return [{ ...place, kind: "removed", breaking: true, message: "is removed" }];
+  if (newNode && !from) {
+    const narrows = before.keepsUnknown && newNode.type !== undefined;
+    const facts = [describeType(newNode)];
+    if (mustBeWritten) facts.push("required");
+    if (newNode.default !== undefined) facts.push(`default ${showValue(newNode.default)}`);
+    const message = `is added (${facts.join(", ")})${narrows ? " where any value was allowed" : ""}`;
+    return [{ ...place, kind: "added", breaking: mustBeWritten || narrows, message }];
+  }
+  const changes = from && to && (oldNode ?? newNode) ? compareNodes(from, to, place) : [];
+  if (wasRequired === nowRequired) return changes;
+  const [kind, message] = nowRequired
+    ? (["required", "is now required"] as const)
+    : (["optional", "is now optional"] as const);
+  return [{ ...place, kind, breaking: mustBeWritten, message }, ...changes];
+}
+
+/** Compares the items of two lists, or the values of two maps. */
+function compareElements(
+  before: SchemaNode,
+  after: SchemaNode,
+  part: "items" | "additional",
+  parent: Place,
+): SchemaChange[] {
+  const [from, to] = [before[part], after[part]];
+  if (!from && !to) return [];
+  const keyword = part === "items" ? "items" : "additionalProperties";
+  const place = {
+    field: part === "items" ? `${parent.field}[]` : joinField(parent.field, "*"),
+    schemaPath: to ? [...parent.schemaPath, keyword] : parent.schemaPath,
+  };
+  if (from && to) return compareNodes(from, to, place);
+  if ((from ? after : before).keepsUnknown) return (from ?? to)?.type === undefined ? [] : [retyped(from, to, place)];
+  if (from) return [{ ...place, kind: "removed", breaking: true, message: "is removed" }];
+  return [{ ...place, kind: "added", breaking: false, message: `is added (${describeType(to)})` }];
+}
