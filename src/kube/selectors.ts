@@ -48,7 +48,11 @@ function parseLabelTerm(tokens: string[]): LabelRequirement {
   if (key === "!" && rest.length === 0) return { key: operator, operator: "!", values: [] };
   if ((operator === "in" || operator === "notin") && rest[0] === "(" && rest.at(-1) === ")") {
     const members = rest.slice(1, -1).join(" ").split(",");
-    return { key, operator, values: [...new Set(members.map((member) => member.trim()))] };
+    // Kubernetes reads commas in pairs, and fails if a whole pair comes last.
+    const lastCommas = rest.length - 2 - rest.findLastIndex((token, i) => token !== "," && i < rest.length - 1);
+    if (lastCommas === 0 || lastCommas % 2 === 1) {
+      return { key, operator, values: [...new Set(members.map((member) => member.trim()))] };
+    }
   }
   const single = operator === "==" ? "=" : operator;
   if ((single === "=" || single === "!=" || single === ">" || single === "<") && rest.length <= 1) {
