@@ -5,7 +5,7 @@ import { buildNode } from "./node.js";
 import { compileNormalizer } from "./normalize.js";
 import type { SchemaNode, SchemaOptions } from "./types.js";
 import { unionRules } from "./unions/rules.js";
-import { compileDefaultValidator } from "./validation/validator.js";
+import { validateDefault } from "./validation/validator.js";
 
 /**
  * The schema as a CRD or an OpenAPI document must carry it, with the same meaning. Every keyword that stays keeps
@@ -35,7 +35,7 @@ function spellOut(schema: Values, node: SchemaNode): Values {
   if (typeof schema.additionalProperties === "boolean") delete schema.additionalProperties;
   if (node.type === "array" && !node.items) schema.items = { [PRESERVE_UNKNOWN]: true, nullable: true };
   else if (node.keepsUnknown && (node.type === "object" || node.type === undefined)) schema[PRESERVE_UNKNOWN] = true;
-  if (typeof node.default === "object" && compileDefaultValidator(node, "")(node.default).length > 0) {
+  if (typeof node.default === "object" && validateDefault(node, node.default, "").length > 0) {
     schema.default = compileNormalizer(node)(node.default);
   }
   return schema;

@@ -34,5 +34,5 @@ export function checkSchema(schema: Value, options: SchemaOptions = {}): Finding
       findings.push(...checkBranchFields(schema, branch.schema, branch.steps));
   }
   if (findings.length > 0) return findings;
-  return [...checkDefaults(root)];
+  return [...checkDefaults(rootField === "" ? { ...root, isEmbeddedResource: true } : root)];
 }

@@ -1,6 +1,6 @@
 import { mapAt, type Path, valueAt } from "../../values/path.js";
 import { isEqual, type Value, type Values } from "../../values/value.js";
-import { childSchemas, crdKeywords, junctorSchemas, unionKeywords } from "../keywords.js";
+import { childSchemas, crdKeywords, junctorSchemas, LIST_TYPE, MAP_TYPE, unionKeywords } from "../keywords.js";
 import type { Finding, SchemaNode } from "../types.js";
 import { forbidden, required } from "./finding.js";
 
@@ -39,7 +39,8 @@ function* checkBranch(schema: Values, path: Path): Generator<Finding> {
 }
 
 function isBlank(keyword: string, value: Value): boolean {
-  if (value === null || keyword === "default") return value === null;
+  if (value === null || ["default", "additionalProperties", LIST_TYPE, MAP_TYPE].includes(keyword))
+    return value === null;
   return value === false || value === "" || isEqual(value, []);
 }
 

@@ -4,9 +4,11 @@ import { didYouMean } from "../../values/suggest.js";
 import { isMap, type Value } from "../../values/value.js";
 import { childSchemas, crdKeywords, junctorSchemas, unionKeywords } from "../keywords.js";
 import { TYPES } from "../node.js";
-import { compilePattern } from "../pattern.js";
+import { compilePattern } from "../patterns/pattern.js";
 import type { Finding } from "../types.js";
 import { forbidden, invalid, unsupported } from "./finding.js";
+
+const LIST_OF_TYPES = "; for several types use nullable or x-kubernetes-int-or-string";
 
 /** Finds what has no meaning at all, so that nothing can be compiled from it. */
 export function checkSyntax(schema: Value, path: Path = []): Finding[] {
@@ -15,7 +17,7 @@ export function checkSyntax(schema: Value, path: Path = []): Finding[] {
   for (const [keyword, value] of Object.entries(schema)) {
     const wanted = crdKeywords.get(keyword) ?? unionKeywords.get(keyword);
     if (value !== null && wanted?.fits(value) === false) {
-      findings.push(invalid([...path, keyword], `must be ${wanted.name}`));
+      findings.push(invalid([...path, keyword], `must be ${wanted.name}${keyword === "type" ? LIST_OF_TYPES : ""}`));
     }
   }
   const { type, pattern, $ref } = schema;

@@ -3,6 +3,7 @@ import { isIpAddress } from "./network.js";
 const ATOM = /[\w!#$%&'*+\-/=?^`{|}~.\u0080-\uffff]+/y;
 const QUOTED = /"((?:[\t !#-[\]-~\u0080-\uffff]|\\[\t -~\u0080-\uffff])*)"/y;
 const LITERAL = /\[([!-Z^-~\u0080-\uffff]*)\]/y;
+const UNKNOWN_CHARSET = /=\?(?!(utf-8|iso-8859-1|us-ascii)\?)[^?\s]+\?[qb]\?[^?\s]*\?=(?=[ \t<])/iy;
 const SPACE = /[ \t]*/y;
 
 /** One RFC 5322 address, as Go's net/mail accepts it: bare, with a display name, or as a group of one. */
@@ -54,6 +55,7 @@ class AddressReader {
   }
 
   private displayName(): boolean {
+    if (this.has(UNKNOWN_CHARSET)) return false;
     let words = 0;
     while (this.has(ATOM) || this.has(QUOTED)) {
       words++;

@@ -1,7 +1,7 @@
 import type { SchemaNode } from "../types.js";
 import { isCreditCard, isIsbn10, isIsbn13 } from "./checksums.js";
 import { isEmail } from "./email.js";
-import { isDnsLabel, isDnsSubdomain, isHostname } from "./names.js";
+import { isHostname } from "./names.js";
 import { isCidr, isIpv4, isIpv6, isMac } from "./network.js";
 import { isDate, isDateTime, isDuration } from "./time.js";
 import { isRequestUri } from "./uri.js";
@@ -44,8 +44,6 @@ const stringFormats = new Map<string, Format["test"]>([
   ["isbn", (text) => isIsbn10(text) || isIsbn13(text)],
   ["isbn10", isIsbn10],
   ["isbn13", isIsbn13],
-  ["k8slongname", isDnsSubdomain],
-  ["k8sshortname", isDnsLabel],
   ["mac", isMac],
   ["password", () => true],
   ["rgbcolor", isRgbColor],
@@ -57,7 +55,7 @@ const stringFormats = new Map<string, Format["test"]>([
   ["uuid5", uuid("5", "[89ab]")],
 ]);
 
-/** The format that a schema asks for. Kubernetes ignores one that it does not know. */
+/** The format that a schema asks for. Kubernetes 1.34 ignores any other, `int32` and `k8s-short-name` among them. */
 export function formatOf({ source }: SchemaNode): Format | undefined {
   const name = source.format;
   if (typeof name !== "string") return undefined;

@@ -31,5 +31,5 @@ function isGoDuration(text: string): boolean {
     length += term.length;
     total += Number(amount) * (NANOSECONDS[unit] ?? 1e3);
   }
-  return unsigned === "0" || (length > 0 && length === unsigned.length && total <= 2 ** 63);
+  return unsigned === "0" || (length > 0 && length === unsigned.length && total < 2 ** 63);
 }

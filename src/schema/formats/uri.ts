@@ -1,3 +1,5 @@
+import { isIpv6 } from "./network.js";
+
 const BAD_ESCAPE = /%(?![0-9a-f]{2})/i;
 
 /** An absolute URI or an absolute path, as Go reads the target of an HTTP request. */
@@ -15,17 +17,11 @@ export function isRequestUri(text: string): boolean {
 }
 
 function isHost(host: string): boolean {
-  const isBracketed = host.startsWith("[");
-  const portStart = isBracketed ? host.lastIndexOf("]") + 1 : host.includes(":") ? host.lastIndexOf(":") : host.length;
-  if ((isBracketed && portStart === 0) || !/^(:\d*)?$/.test(host.slice(portStart))) return false;
-  const zoneStart = isBracketed ? host.indexOf("%25") : -1;
-  const name = host.slice(0, zoneStart < 0 ? portStart : zoneStart);
+  const bracket = host.lastIndexOf("[");
   // Only what is not ASCII may be escaped in a name. In a zone it is the other way round.
-  const zone = host
-    .slice(name.length, portStart)
-    .replace(/%(20|25)/g, "")
-    .replace(/%[0-9a-f]{2}/gi, unescapeAscii);
-  return isHostText(name.replace(/%(25|[89a-f][0-9a-f])/gi, "")) && isHostText(zone);
+  if (bracket < 0) return /^(.*:\d*|[^:]*)$/s.test(host) && isHostText(host.replace(/%(25|[89a-f][0-9a-f])/gi, ""));
+  const [, address = "", zone = ""] = /^\[([^%\]]*)(?:%25(.+))?\](?::\d*)?$/s.exec(host.slice(bracket)) ?? [];
+  return isIpv6(address) && isHostText(zone.replace(/%(20|25)/g, "_").replace(/%[0-9a-f]{2}/gi, unescapeAscii));
 }
 
 function unescapeAscii(escape: string): string {

@@ -1,38 +1,51 @@
 import { isMap, type Value } from "../../values/value.js";
 import { formatOf } from "../formats/index.js";
-import { junctorSchemas } from "../keywords.js";
-import { buildNode, fieldNode } from "../node.js";
+import { fieldNode } from "../node.js";
 import type { SchemaNode } from "../types.js";
+import type { Fault } from "./fault.js";
 import { compileType } from "./type.js";
 
+/** One of the schemas under a junctor. */
+export interface Branch {
+  node: SchemaNode;
+  isMet: (value: Value) => boolean;
+  faultsOf: (value: Value) => Fault[];
+}
+
+export type Junctors = (node: SchemaNode) => Record<"anyOf" | "oneOf" | "allOf" | "not", Branch[]>;
+
 /** When no branch is met, Kubernetes shows the faults of the first among those that it did most work on. */
-export function closestBranch(branches: readonly { node: SchemaNode }[], value: Value): number {
-  const efforts = branches.map(({ node }) => effortOn(node, value));
-  return efforts.indexOf(Math.max(...efforts));
+export function closestBranch(branches: Branch[], value: Value, junctorsOf: Junctors): Branch | undefined {
+  const efforts = branches.map(({ node }) => effortOn(node, value, junctorsOf));
+  return branches[efforts.indexOf(Math.max(...efforts))];
 }
 
 /** The count that Kubernetes's validator keeps: points for each group of keywords that it runs, met or not. */
-function effortOn(node: SchemaNode, value: Value): number {
+function effortOn(node: SchemaNode | undefined, value: Value, junctorsOf: Junctors): number {
+  if (node === undefined) return 0;
   const format = formatOf(node)?.name;
   const typePoint = compileType(node, format)(value) === undefined ? 1 : 0;
   if (value === null) return typePoint;
-  const own = 4 + (node.type !== undefined || format !== undefined ? 1 + typePoint : 0) + effortOnJunctors(node, value);
+  const typePoints = node.type !== undefined || format !== undefined ? 1 + typePoint : 0;
+  const own = 4 + typePoints + effortOnJunctors(node, value, junctorsOf);
   if (typeof value === "string") return own + (format === undefined ? 1 : 2);
   if (typeof value === "boolean") return own;
-  const inside = (child: SchemaNode | undefined, item: Value): number => (child ? effortOn(child, item) : 0);
-  if (Array.isArray(value)) return value.reduce<number>((sum, item) => sum + inside(node.items, item), own + 2);
+  if (Array.isArray(value)) return own + 2 + sum(value.map((item) => effortOn(node.items, item, junctorsOf)));
   if (!isMap(value)) return own + 2;
-  return Object.entries(value).reduce((sum, [key, item]) => sum + inside(fieldNode(node, key), item), own + 1);
+  return own + 1 + sum(Object.entries(value).map(([key, item]) => effortOn(fieldNode(node, key), item, junctorsOf)));
 }
 
-/** All of `allOf` counts, and one branch of the others. */
-function effortOnJunctors(node: SchemaNode, value: Value): number {
-  const efforts = new Map<unknown, number>();
-  for (const { schema, steps } of junctorSchemas(node.source)) {
-    const [keyword] = steps;
-    const before = efforts.get(keyword) ?? 0;
-    const effort = keyword === "not" ? 0 : effortOn(buildNode(schema, node.dialect), value);
-    efforts.set(keyword, keyword === "allOf" ? before + effort : Math.max(before, effort));
-  }
-  return [...efforts.values()].reduce((sum, effort) => sum + effort, 0);
+/** All of `allOf` counts, and of `anyOf` and `oneOf` the branch that decides. */
+function effortOnJunctors(node: SchemaNode, value: Value, junctorsOf: Junctors): number {
+  const { anyOf, oneOf, allOf } = junctorsOf(node);
+  const effortOfAll = (branches: Branch[]): number[] => branches.map((one) => effortOn(one.node, value, junctorsOf));
+  const deciding = (branches: Branch[], mostMet: number): number => {
+    const met = branches.filter((branch) => branch.isMet(value));
+    return met.length > mostMet ? 0 : Math.max(0, ...effortOfAll(met.length === 0 ? branches : met.slice(0, 1)));
+  };
+  return deciding(anyOf, Infinity) + deciding(oneOf, 1) + sum(effortOfAll(allOf));
+}
+
+function sum(numbers: number[]): number {
+  return numbers.reduce((total, number) => total + number, 0);
 }

@@ -15,7 +15,7 @@ export function compileEmbeddedResource(node: SchemaNode): Check | undefined {
   return node.isEmbeddedResource ? checkResource : undefined;
 }
 
-const checkResource: Check = (resource, faults) => {
+export const checkResource: Check = (resource, faults) => {
   if (!isMap(resource)) return;
   for (const key of ["apiVersion", "kind"]) {
     const value = resource[key];

@@ -42,6 +42,12 @@ export function duplicate(value: Value, ...rest: Step[]): Fault {
   return fault("FieldValueDuplicate", () => `Duplicate value: ${showValue(value)}`, ...rest);
 }
 
+export function faultsOf(check: Check | undefined, value: Value): Fault[] {
+  const faults: Fault[] = [];
+  check?.(value, faults);
+  return faults;
+}
+
 /** Checks what lies one step inside a value. */
 export function checkInside(step: Step, check: Check, value: Value, faults: Fault[]): void {
   const start = faults.length;

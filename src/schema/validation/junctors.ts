@@ -2,71 +2,62 @@ import type { Value } from "../../values/value.js";
 import { junctorSchemas } from "../keywords.js";
 import { buildNode } from "../node.js";
 import type { SchemaNode } from "../types.js";
-import { closestBranch } from "./closest-branch.js";
-import { allChecks, type Check, fault, type Fault, showValue } from "./fault.js";
+import { type Branch, closestBranch, type Junctors } from "./closest-branch.js";
+import { allChecks, type Check, fault, type Fault, faultsOf, showValue } from "./fault.js";
 
-export interface Branch {
-  node: SchemaNode;
-  faultsOf: (value: Value) => Fault[];
-}
+const compiled = new WeakMap<SchemaNode, ReturnType<Junctors>>();
 
 /** Compiles `anyOf`, `oneOf`, `allOf` and `not`. They do not apply to a null. */
 export function compileJunctors(node: SchemaNode, compile: (node: SchemaNode) => Check): Check | undefined {
-  const schemas = junctorSchemas(node.source);
-  if (schemas.length === 0) return undefined;
-  const junctor = (keyword: string, combine: (branches: Branch[]) => Check): Check | undefined => {
-    const own = schemas.filter(({ steps }) => steps[0] === keyword);
-    const branches = own.map(({ schema }) => compileBranch(buildNode(schema, node.dialect), compile));
-    return branches.length === 0 ? undefined : combine(branches);
+  if (junctorSchemas(node.source).length === 0) return undefined;
+  const junctorsOf: Junctors = (owner) => {
+    const branches = compiled.get(owner) ?? compileBranches(owner, compile);
+    compiled.set(owner, branches);
+    return branches;
   };
-  return allChecks([junctor("anyOf", anyOf), junctor("oneOf", oneOf), junctor("allOf", allOf), junctor("not", not)]);
+  const closest = (branches: Branch[], value: Value): Fault[] =>
+    closestBranch(branches, value, junctorsOf)?.faultsOf(value) ?? [];
+  const { anyOf, oneOf, allOf, not } = junctorsOf(node);
+
+  const checkAnyOf: Check = (value, faults) => {
+    for (const branch of anyOf) if (branch.isMet(value)) return;
+    report(faults, "must validate at least one schema (anyOf)", closest(anyOf, value));
+  };
+  const checkOneOf: Check = (value, faults) => {
+    const met = oneOf.filter((branch) => branch.isMet(value)).length;
+    const demand = "must validate one and only one schema (oneOf)";
+    if (met === 0) report(faults, `${demand}. Found none valid`, closest(oneOf, value));
+    else if (met > 1) report(faults, `${demand}. Found ${met} valid alternatives`);
+  };
+  const checkAllOf: Check = (value, faults) => {
+    const failures = allOf.map((branch) => branch.faultsOf(value)).filter((found) => found.length > 0);
+    if (failures.length === 0) return;
+    const remark = failures.length === allOf.length ? ". None validated" : "";
+    report(faults, `must validate all the schemas (allOf)${remark}`, failures.flat());
+  };
+  const checkNot: Check = (value, faults) => {
+    if (not[0]?.isMet(value)) report(faults, "must not validate the schema (not)");
+  };
+  return allChecks([anyOf[0] && checkAnyOf, oneOf[0] && checkOneOf, allOf[0] && checkAllOf, not[0] && checkNot]);
+}
+
+function compileBranches(owner: SchemaNode, compile: (node: SchemaNode) => Check): ReturnType<Junctors> {
+  const schemas = junctorSchemas(owner.source);
+  const under = (keyword: string): Branch[] =>
+    schemas
+      .filter(({ steps }) => steps[0] === keyword)
+      .map(({ schema }) => compileBranch(buildNode(schema, owner.dialect), compile));
+  return { anyOf: under("anyOf"), oneOf: under("oneOf"), allOf: under("allOf"), not: under("not") };
 }
 
 function compileBranch(node: SchemaNode, compile: (node: SchemaNode) => Check): Branch {
   const check = compile(node);
-  const faultsOf = (value: Value): Fault[] => {
-    const faults: Fault[] = [];
-    check(value, faults);
+  return {
+    node,
+    isMet: (value) => faultsOf(check, value).length === 0,
     // Nothing inside a junctor is forgiven on its own: the value that the junctor applies to owns every fault.
-    return faults.map((inner) => ({ ...inner, owner: [], rest: [...inner.owner, ...inner.rest] }));
-  };
-  return { node, faultsOf };
-}
-
-function anyOf(branches: Branch[]): Check {
-  return (value, faults) => {
-    const failures: Fault[][] = [];
-    for (const branch of branches) {
-      const found = branch.faultsOf(value);
-      if (found.length === 0) return;
-      failures.push(found);
-    }
-    report(faults, "must validate at least one schema (anyOf)", failures[closestBranch(branches, value)]);
-  };
-}
-
-function oneOf(branches: Branch[]): Check {
-  return (value, faults) => {
-    const results = branches.map((branch) => branch.faultsOf(value));
-    const met = results.filter((found) => found.length === 0).length;
-    const demand = "must validate one and only one schema (oneOf)";
-    if (met === 0) report(faults, `${demand}. Found none valid`, results[closestBranch(branches, value)]);
-    else if (met > 1) report(faults, `${demand}. Found ${met} valid alternatives`);
-  };
-}
-
-function allOf(branches: Branch[]): Check {
-  return (value, faults) => {
-    const failures = branches.map((branch) => branch.faultsOf(value)).filter((found) => found.length > 0);
-    if (failures.length === 0) return;
-    const remark = failures.length === branches.length ? ". None validated" : "";
-    report(faults, `must validate all the schemas (allOf)${remark}`, failures.flat());
-  };
-}
-
-function not([branch]: Branch[]): Check {
-  return (value, faults) => {
-    if (branch?.faultsOf(value).length === 0) report(faults, "must not validate the schema (not)");
+    faultsOf: (value) =>
+      faultsOf(check, value).map((inner) => ({ ...inner, owner: [], rest: [...inner.owner, ...inner.rest] })),
   };
 }
 

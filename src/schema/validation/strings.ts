@@ -2,7 +2,7 @@ import { stringAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
 import type { Format } from "../formats/index.js";
 import { numberAt } from "../keywords.js";
-import { compilePattern } from "../pattern.js";
+import { compilePattern } from "../patterns/pattern.js";
 import { type Check, fault, invalidInBody, wrongType } from "./fault.js";
 
 /** Kubernetes reports only the first of these that a string fails. */

@@ -3,7 +3,7 @@ import type { Value } from "../../values/value.js";
 import type { CompiledSchema, SchemaNode, SchemaOptions } from "../types.js";
 import { compileUnion } from "../unions/validate.js";
 import { compileEmbeddedResource } from "./embedded.js";
-import { type Check, type Fault, toFieldErrors } from "./fault.js";
+import { type Check, type Fault, faultsOf, toFieldErrors } from "./fault.js";
 import { compileListType } from "./list-types.js";
 import { ratchet } from "./ratchet.js";
 import { compileKeywords } from "./walk.js";
@@ -49,23 +49,10 @@ export function compileValidator(root: SchemaNode, options: SchemaOptions): Comp
   };
 }
 
-function faultsOf(check: Check | undefined, value: Value): Fault[] {
-  const faults: Fault[] = [];
-  check?.(value, faults);
-  return faults;
-}
-
-/** A default must meet the keywords and the rules, but it may hold duplicates. */
-export function compileDefaultValidator(node: SchemaNode, rootField: string): (value: Value) => FieldError[] {
-  return (value) => {
-    for (const check of [
-      compileWherever(node, compileEmbeddedResource),
-      compileKeywords(node),
-      compileWherever(node, compileUnion),
-    ]) {
-      const faults = faultsOf(check, value);
-      if (faults.length > 0) return toFieldErrors(faults, rootField);
-    }
-    return [];
-  };
+/** A default must meet all but the list types. */
+export function validateDefault(node: SchemaNode, value: Value, rootField: string): FieldError[] {
+  const resourceFaults = faultsOf(compileWherever(node, compileEmbeddedResource), value);
+  const faults = resourceFaults.concat(faultsOf(compileKeywords(node), value));
+  if (faults.length > 0) return toFieldErrors(faults, rootField);
+  return toFieldErrors(faultsOf(compileWherever(node, compileUnion), value), rootField);
 }
