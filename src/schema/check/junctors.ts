@@ -30,6 +30,9 @@ function* checkBranch(schema: Values, path: Path): Generator<Finding> {
       yield forbidden([...path, keyword], "must not be used inside allOf, anyOf, oneOf or not");
     }
   }
+  if (schema.additionalProperties === false && childSchemas(schema).some(({ steps }) => steps[0] === "properties")) {
+    yield forbidden([...path, "additionalProperties"], "additionalProperties and properties exclude each other");
+  }
   if (valueAt(schema, "properties", "metadata") !== undefined) {
     yield forbidden([...path, "properties", "metadata"], "must not be named inside allOf, anyOf, oneOf or not");
   }
@@ -39,7 +42,7 @@ function* checkBranch(schema: Values, path: Path): Generator<Finding> {
 }
 
 function isBlank(keyword: string, value: Value): boolean {
-  if (value === null || ["default", "additionalProperties", LIST_TYPE, MAP_TYPE].includes(keyword))
+  if (value === null || ["default", LIST_TYPE, MAP_TYPE].includes(keyword))
     return value === null;
   return value === false || value === "" || isEqual(value, []);
 }

@@ -1,6 +1,5 @@
 import type { Value, Values } from "../../values/value.js";
 import { numberAt, stringsAt } from "../keywords.js";
-import { keepsBareKeys } from "../node.js";
 import type { SchemaNode } from "../types.js";
 import { allChecks, type Check, checkInside, fault, invalidInBody, required, showValue } from "./fault.js";
 
@@ -21,7 +20,7 @@ export function compileMapChecks(node: SchemaNode, compile: Compile): Check<Valu
   const names = stringsAt(node.source, "required");
   return allChecks<Values>([
     compileSize(node.source, "Properties", (map) => Object.keys(map).length),
-    keepsBareKeys(node) && node.source.additionalProperties === false ? refuseKeys : undefined,
+    node.source.additionalProperties === false && node.properties.size === 0 ? refuseKeys : undefined,
     compileFields(node, compile),
     names.length === 0
       ? undefined

@@ -36,7 +36,9 @@ const checkMetadata: Check = (metadata, faults) => {
     faults.push(invalid(metadata, "must have the fields and types of ObjectMeta"));
     return;
   }
-  for (const found of [...nameFaults(metadata), ...labelFaults(metadata), ...ownerFaults(metadata)]) faults.push(found);
+  for (const find of [nameFaults, labelFaults, ownerFaults, managerFaults]) {
+    for (const found of find(metadata)) faults.push(found);
+  }
 };
 
 function isWellTyped(name: string, value: Value): boolean {
@@ -98,6 +100,17 @@ function* ownerFaults(metadata: Values): Generator<Fault> {
   }
   if (finalizers.includes("orphan") && finalizers.includes("foregroundDeletion")) {
     yield invalid(finalizers, "finalizer orphan and foregroundDeletion cannot be both set", "finalizers");
+  }
+}
+
+function* managerFaults(metadata: Values): Generator<Fault> {
+  for (const [i, entry] of listAt(metadata, "managedFields").entries()) {
+    const operation = stringAt(entry, "operation") ?? "";
+    if (operation !== "Apply" && operation !== "Update") {
+      yield invalid(operation, "must be `Apply` or `Update`", "managedFields", i, "operation");
+    }
+    const fieldsType = stringAt(entry, "fieldsType") || "FieldsV1";
+    if (fieldsType !== "FieldsV1") yield invalid(fieldsType, "must be `FieldsV1`", "managedFields", i, "fieldsType");
   }
 }
 
