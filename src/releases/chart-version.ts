@@ -4,7 +4,7 @@ import { isEarlier } from "../definitions/version-order.js";
 import { CozyschemaError } from "../values/errors.js";
 import { stringAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
-import { storedOf } from "./stored.js";
+import { isStamped, storedOf } from "./stored.js";
 
 /** On a definition: no release is stored in a later version than this one. `migrate --to` sets it. */
 export const HOLD_ANNOTATION = "cozystack.io/hold-version";
@@ -84,7 +84,7 @@ function chartTarget(converter: Converter, own: string, chart: Chart): Target {
 
 /** Going back would change what such a release runs. That is the operator's call, so a tenant's edit must not make it. */
 function wouldSetAside(converter: Converter, release: Values, version: string): boolean {
-  if (stringAt(release, "spec", "values", "_version") === undefined) return false;
+  if (!isStamped(release)) return false;
   try {
     return converter.migrate(storedOf(release), version).setAside.length > 0;
   } catch (error) {

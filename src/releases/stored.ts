@@ -13,6 +13,10 @@ export function storedOf(release: Values): Stored {
   return text === undefined ? { values } : { values, preserved: parsePreserved(text) };
 }
 
+export function isStamped(release: Values): boolean {
+  return (mapAt(release, "spec", "values")?._version ?? null) !== null;
+}
+
 /** A copy of the release that holds `stored`, and is otherwise the same. */
 export function withStored(release: Values, stored: Stored): Values {
   const annotations = { ...mapAt(release, "metadata", "annotations") };

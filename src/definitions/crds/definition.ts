@@ -74,6 +74,7 @@ const status = object("Written by cozyschema.", {
     keyedBy("type"),
   ),
   releases: object("How many releases the kind has.", {
+    goal: text("The version that they are being migrated to."),
     total: count("All of them."),
     versions: map("By the version that they are stored in.", { type: "integer" }),
     states: map("By how far their migration is.", { type: "integer" }),

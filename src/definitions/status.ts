@@ -1,0 +1,63 @@
+import { hasStatus } from "../kube/errors.js";
+import { resourcePath } from "../kube/paths.js";
+import type { KubeClient } from "../kube/types.js";
+import { listAt, mapAt, stringAt, valueAt } from "../values/path.js";
+import { isEqual, type Value, type Values } from "../values/value.js";
+import { DEFINITIONS } from "./crds/definition.js";
+
+const MAX_ATTEMPTS = 5;
+
+export interface Condition {
+  type: string;
+  isTrue: boolean;
+  reason: string;
+  message: string;
+}
+
+/**
+ * Sets one condition, and any other fields, on the status of a definition. `object` is the form that they describe.
+ * Does nothing if the definition is gone, or if its CRD is one that has no status.
+ */
+export async function writeStatus(
+  client: KubeClient,
+  object: Values,
+  { condition, fields = {} }: { condition: Condition; fields?: Values },
+): Promise<void> {
+  const address = { ...DEFINITIONS, name: stringAt(object, "metadata", "name") };
+  const generation = valueAt(object, "metadata", "generation") ?? 0;
+  for (let attempt = 1; ; attempt++) {
+    try {
+      const current = await client.request({ method: "GET", path: resourcePath(address) });
+      const status = mapAt(current, "status");
+      const next = { ...status, ...fields, conditions: withCondition(status, condition, Number(generation)) };
+      if (isEqual(next, status)) return;
+      const path = resourcePath({ ...address, subresource: "status" });
+      await client.request({ method: "PUT", path, body: { ...current, status: next } });
+      return;
+    } catch (error) {
+      if (hasStatus(error, 404)) return;
+      if (!hasStatus(error, 409) || attempt === MAX_ATTEMPTS) throw error;
+    }
+  }
+}
+
+function withCondition(status: Values | undefined, condition: Condition, observedGeneration: number): Value[] {
+  const { type, isTrue, reason, message } = condition;
+  const conditions = listAt(status, "conditions");
+  const previous = conditions.find((item) => stringAt(item, "type") === type);
+  const truth = isTrue ? "True" : "False";
+  const since = stringAt(previous, "status") === truth ? stringAt(previous, "lastTransitionTime") : undefined;
+  const lastTransitionTime = since ?? new Date().toISOString().replace(/\.\d+/, "");
+  const next = { type, status: truth, reason, message, observedGeneration, lastTransitionTime };
+  return previous === undefined ? [...conditions, next] : conditions.map((item) => (item === previous ? next : item));
+}
+
+/** Sets annotations on a definition. Null removes one. */
+export async function annotateDefinition(
+  client: KubeClient,
+  name: string,
+  annotations: Record<string, string | null>,
+): Promise<Values> {
+  const path = resourcePath({ ...DEFINITIONS, name });
+  return client.request({ method: "PATCH", path, body: { metadata: { annotations } } });
+}
