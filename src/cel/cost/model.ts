@@ -1,0 +1,42 @@
+// Kubernetes counts cost in abstract units. These are its prices, which decide what rules it accepts.
+import type { Declaration } from "../data/declaration.js";
+import type { Datum } from "../runtime/value.js";
+import { isText, type Type } from "../types.js";
+
+/** The size of what has no known bound. Sums and products stop here. */
+export const UNBOUNDED = 2 ** 64;
+export const NEW_LIST = 10;
+export const NEW_MAP = 30;
+
+/** The cost of one pass over a string. */
+export const scan = (characters: number): number => Math.ceil(characters * 0.1);
+export const scanTwice = (characters: number): number => Math.ceil(characters * 0.2);
+export const search = (text: number, pattern: number): number => scan(text + 1) * Math.ceil(pattern * 0.25);
+export const comparison = (left: number, right: number): number => scan(Math.min(left, right));
+
+/** The cost of a call that makes a list. */
+export const building = (work: number): number => Math.ceil(work) + 1 + NEW_LIST;
+export const sorting = (count: number, key: Type): number => building(count * count * (isText(key) ? 2.1 : 2));
+
+/**
+ * Where a value is in the variables' data: `"unknown"` for a part that is not declared, and `"computed"` for a value
+ * that is not read from a variable.
+ */
+export type Origin = Declaration | "unknown" | "computed";
+
+/** What is known of a value before the expression runs. */
+export interface Extent {
+  readonly type: Type;
+  readonly origin: Origin;
+  /** The most characters, bytes or entries that it can have. */
+  readonly size: number;
+  /** The largest key and value of a list or map that the expression made. */
+  readonly entries?: { readonly key: number; readonly value: number } | undefined;
+  /** Its value, if it is a literal. */
+  readonly literal?: Datum | undefined;
+}
+
+/** The size of the items of a list, as far as a schema tells. */
+export function itemSizeOf({ origin }: Extent): number {
+  return (typeof origin === "object" ? origin.element?.maxSize : undefined) ?? UNBOUNDED;
+}

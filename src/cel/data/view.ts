@@ -1,0 +1,145 @@
+import { canonicalJson } from "../../values/json.js";
+import { valueAt } from "../../values/path.js";
+import { getOwn, isEqual, isMap, type Value, type Values } from "../../values/value.js";
+import { fail } from "../errors.js";
+import { identityOf, List, Mapping } from "../runtime/collections.js";
+import { equals, Instance, MAX_INT, MIN_INT, type Datum } from "../runtime/value.js";
+import type { Declaration } from "./declaration.js";
+import { escapeName, unescapeName } from "./names.js";
+import { STRING_READERS } from "./strings.js";
+
+/** JSON data as a CEL value. Its parts are converted when they are read, so a wrong one fails only what reads it. */
+export function view(value: Value, declaration: Declaration | undefined): Datum {
+  if (declaration === undefined || declaration.form === "any") return new Undeclared(value);
+  const { form } = declaration;
+  if (value === null)
+    return declaration.nullable ? null : fail("invalid data, got null for schema with nullable=false");
+  if (typeof value === "string") {
+    if (form === "string" || form === "int-or-string") return value;
+    if (form === "byte" || form === "date" || form === "date-time" || form === "duration") {
+      return STRING_READERS[form](value) ?? fail(`Invalid ${form} formatted string ${value}`);
+    }
+  } else if (typeof value === "boolean") {
+    if (form === "boolean") return value;
+  } else if (Array.isArray(value)) {
+    if (form === "list") return viewList(value, declaration);
+  } else if (isMap(value)) {
+    if (form === "object" || form === "map") return new MapView(value, declaration);
+  } else if (form === "number") {
+    return Number(value);
+  } else if (form === "integer" || form === "int-or-string") {
+    if (Number.isInteger(Number(value)) && value >= MIN_INT && value <= MAX_INT) return BigInt(value);
+  }
+  return fail(`invalid data, expected ${form}`);
+}
+
+/** Data without a schema, which can only be compared. */
+class Undeclared extends Instance {
+  readonly typeName = "unknown";
+
+  constructor(readonly data: Value) {
+    super();
+  }
+
+  equals(other: Datum): boolean {
+    return other instanceof Undeclared && isEqual(this.data, other.data);
+  }
+}
+
+class MapView extends Mapping {
+  override readonly size: number;
+  readonly #keys: string[];
+  /** Keeps a loop that reads one large part again and again linear. */
+  #parts: Map<string, Datum> | undefined;
+
+  constructor(
+    readonly data: Values,
+    private readonly declaration: Declaration,
+  ) {
+    super();
+    this.#keys = Object.keys(data);
+    this.size = this.#keys.length;
+  }
+
+  keys(): Datum[] {
+    const { properties } = this.declaration;
+    if (properties === undefined) return this.#keys;
+    return this.#keys.filter((key) => properties.has(key)).map((key) => escapeName(key) ?? key);
+  }
+
+  /** A property that is null counts as absent; a map's value does not. */
+  find(name: Datum): Datum | undefined {
+    if (typeof name !== "string") return undefined;
+    const { properties } = this.declaration;
+    if (properties === undefined) return this.#part(name);
+    const key = unescapeName(name);
+    return properties.has(key) && getOwn(this.data, key) !== null ? this.#part(key) : undefined;
+  }
+
+  #part(key: string): Datum | undefined {
+    const known = this.#parts?.get(key);
+    if (known !== undefined) return known;
+    const value = getOwn(this.data, key);
+    if (value === undefined) return undefined;
+    const part = view(value, this.declaration.properties?.get(key) ?? this.declaration.element);
+    if (typeof part === "object") (this.#parts ??= new Map()).set(key, part);
+    return part;
+  }
+
+  override equals(other: Datum): boolean {
+    if (!(other instanceof MapView)) return super.equals(other);
+    if (other.size !== this.size) return false;
+    return this.#keys.every((key) => {
+      const [mine, theirs] = [this.#part(key), other.#part(key)];
+      return mine !== undefined && theirs !== undefined && equals(mine, theirs);
+    });
+  }
+}
+
+function viewList(data: readonly Value[], { element, identifiedBy }: Declaration): List {
+  const items: Datum[] = [];
+  const at = (index: number): Datum => (items[index] ??= view(data[index] ?? null, element));
+  return identifiedBy === undefined ? new List(data.length, at) : new UnorderedList(data.length, at, identifiedBy);
+}
+
+/** A list of type `set` or `map`. On the left of `==` it ignores order, and on the left of `+` it merges. */
+class UnorderedList extends List {
+  constructor(
+    size: number,
+    at: (index: number) => Datum,
+    private readonly identifiedBy: readonly string[],
+  ) {
+    super(size, at);
+  }
+
+  #identify(item: Datum): Datum {
+    if (this.identifiedBy.length === 0) return identityOf(item);
+    if (!(item instanceof MapView)) return item;
+    return canonicalJson(this.identifiedBy.map((key) => valueAt(item.data, key) ?? null));
+  }
+
+  #byIdentity(): Map<Datum, Datum> {
+    return new Map(this.items().map((item) => [this.#identify(item), item]));
+  }
+
+  override equals(other: Datum): boolean {
+    if (!(other instanceof List) || other.size !== this.size) return false;
+    const mine = this.#byIdentity();
+    return other.every((item) => {
+      const identity = this.#identify(item);
+      if (typeof identity === "object") return this.includes(item);
+      const match = mine.get(identity);
+      return match !== undefined && equals(match, item);
+    });
+  }
+
+  override concat(other: List): List {
+    const merged = this.#byIdentity();
+    for (const item of other.items()) {
+      const identity = this.#identify(item);
+      if (typeof identity !== "object" || !this.includes(item)) merged.set(identity, item);
+    }
+    const { size, at } = List.of([...merged.values()]);
+    return new UnorderedList(size, at, this.identifiedBy);
+  }
+}

@@ -1,0 +1,38 @@
+import { DYN, listOf, mapOf, NULL, optionalOf, ORDERED, typeOf, type Type } from "../types.js";
+import { conversions } from "./conversions.js";
+import { formatting } from "./formatting.js";
+import { listExtensions } from "./list-extensions.js";
+import { lists } from "./lists.js";
+import { namedFormats } from "./named-formats.js";
+import { CIDR, IP, network } from "./network.js";
+import { operators } from "./operators.js";
+import { optionals } from "./optionals.js";
+import type { Overload } from "./overload.js";
+import { quantities } from "./quantity.js";
+import { patterns } from "./regex.js";
+import { versions } from "./semver.js";
+import { strings } from "./strings.js";
+import { times } from "./time.js";
+import { urls } from "./url.js";
+
+interface Library {
+  readonly functions: ReadonlyMap<string, readonly Overload[]>;
+  /** The types that an expression can name. */
+  readonly types: ReadonlyMap<string, Type>;
+}
+
+let built: Library | undefined;
+
+/** What Kubernetes 1.34 offers to the rules of a CRD. It is built on first use. */
+export function library(): Library {
+  if (built !== undefined) return built;
+  const standard = [operators, conversions, times, optionals];
+  const extensions = [strings, formatting, patterns, lists, listExtensions];
+  const kubernetes = [urls, network, quantities, versions, namedFormats];
+  const functions = new Map<string, Overload[]>();
+  for (const overload of [...standard, ...extensions, ...kubernetes].flatMap((declare) => declare())) {
+    functions.set(overload.name, [...(functions.get(overload.name) ?? []), overload]);
+  }
+  const types = [...ORDERED, NULL, listOf(DYN), mapOf(DYN, DYN), optionalOf(DYN), typeOf(DYN), IP, CIDR];
+  return (built = { functions, types: new Map(types.map((type) => [type.name, type])) });
+}

@@ -1,0 +1,100 @@
+import { scan, scanTwice } from "../cost/model.js";
+import { fail, succeeds } from "../errors.js";
+import { Instance, type Datum } from "../runtime/value.js";
+import { BOOL, INT, opaque, STRING } from "../types.js";
+import { Address, parseAddress } from "./address.js";
+import { quoteAsGo } from "./formatting.js";
+import { func, method, nominal, type Overload } from "./overload.js";
+
+export const IP = opaque<Address>("net.IP");
+export const CIDR = opaque<Prefix>("net.CIDR");
+
+/** An address and a prefix length. The address may have bits set past the prefix. */
+class Prefix extends Instance {
+  readonly typeName = CIDR.name;
+
+  constructor(
+    readonly address: Address,
+    readonly length: number,
+  ) {
+    super();
+  }
+
+  contains(other: Address): boolean {
+    return other.bits === this.address.bits && other.leading(this.length) === this.address.leading(this.length);
+  }
+
+  covers(other: Prefix): boolean {
+    return other.length >= this.length && this.contains(other.address);
+  }
+
+  masked(): Prefix {
+    const { bits } = this.address;
+    return new Prefix(new Address(bits, this.address.leading(this.length) << BigInt(bits - this.length)), this.length);
+  }
+
+  equals(other: Datum): boolean {
+    return other instanceof Prefix && other.length === this.length && other.address.equals(this.address);
+  }
+}
+
+function unmapped(address: Address, text: string): Address {
+  const isMapped = address.bits === 128 && address.leading(96) === 0xffffn;
+  return isMapped ? fail(`IPv4-mapped IPv6 address ${quoteAsGo(text)} is not allowed`) : address;
+}
+
+function toAddress(text: string): Address {
+  const address = parseAddress(text) ?? fail(`IP Address ${quoteAsGo(text)} parse error during conversion from string`);
+  return unmapped(address, text);
+}
+
+function toPrefix(text: string): Prefix {
+  const [, written = "", length] = /^([^/]*)\/(0|[1-9]\d*)$/.exec(text) ?? [];
+  const address = parseAddress(written);
+  if (address === undefined || Number(length) > address.bits) {
+    fail(`network address parse error during conversion from string: ${quoteAsGo(text)}`);
+  }
+  return new Prefix(unmapped(address, text), Number(length));
+}
+
+const isUnspecified = (ip: Address): boolean => ip.value === 0n;
+const isLoopback = (ip: Address): boolean => (ip.bits === 32 ? ip.leading(8) === 127n : ip.value === 1n);
+const isMulticast = (ip: Address): boolean => (ip.bits === 32 ? ip.leading(4) === 0xen : ip.leading(8) === 0xffn);
+const isBroadcast = (ip: Address): boolean => ip.bits === 32 && ip.value === 0xffffffffn;
+const isLinkLocalUnicast = (ip: Address): boolean =>
+  ip.bits === 32 ? ip.leading(16) === 0xa9fen : ip.leading(10) === 0x3fan;
+const isLinkLocalMulticast = (ip: Address): boolean =>
+  ip.bits === 32 ? ip.leading(24) === 0xe00000n : (ip.leading(16) & 0xff0fn) === 0xff02n;
+const isGlobalUnicast = (ip: Address): boolean =>
+  ![isUnspecified, isBroadcast, isLoopback, isMulticast, isLinkLocalUnicast].some((test) => test(ip));
+
+export function network(): Overload[] {
+  const parsing = { cost: scan, estimate: nominal };
+  const classes = { isUnspecified, isLoopback, isLinkLocalUnicast, isLinkLocalMulticast, isGlobalUnicast };
+  return [
+    func("ip", [[STRING], IP], toAddress, parsing),
+    func("isIP", [[STRING], BOOL], (text) => succeeds(() => toAddress(text)), parsing),
+    func("ip.isCanonical", [[STRING], BOOL], (text) => String(toAddress(text)) === text, {
+      ...parsing,
+      cost: scanTwice,
+    }),
+    func("string", [[IP], STRING], String),
+    method("family", [[IP], INT], (ip) => (ip.bits === 32 ? 4n : 6n)),
+    ...Object.entries(classes).map(([name, test]) => method(name, [[IP], BOOL], test)),
+
+    func("cidr", [[STRING], CIDR], toPrefix, parsing),
+    func("isCIDR", [[STRING], BOOL], (text) => succeeds(() => toPrefix(text)), parsing),
+    func("string", [[CIDR], STRING], ({ address, length }) => `${String(address)}/${length}`),
+    method("ip", [[CIDR], IP], (prefix) => prefix.address),
+    method("masked", [[CIDR], CIDR], (prefix) => prefix.masked()),
+    method("prefixLength", [[CIDR], INT], (prefix) => BigInt(prefix.length)),
+    method("containsIP", [[CIDR, IP], BOOL], (prefix, ip) => prefix.contains(ip), { cost: () => 4 }),
+    method("containsIP", [[CIDR, STRING], BOOL], (prefix, text) => prefix.contains(toAddress(text)), {
+      cost: (_, text) => 4 + scan(text),
+    }),
+    method("containsCIDR", [[CIDR, CIDR], BOOL], (prefix, other) => prefix.covers(other), { cost: () => 7 }),
+    method("containsCIDR", [[CIDR, STRING], BOOL], (prefix, text) => prefix.covers(toPrefix(text)), {
+      cost: (_, text) => 7 + scan(text),
+    }),
+  ];
+}

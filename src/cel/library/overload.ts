@@ -1,0 +1,49 @@
+import type { Analysis } from "../check/checker.js";
+import type { Extent } from "../cost/model.js";
+import type { Datum } from "../runtime/value.js";
+import type { Expression } from "../syntax/ast.js";
+import type { Type } from "../types.js";
+
+/** What a function says about itself besides its result. With none of these, a call costs one unit. */
+export interface Traits<Args extends readonly unknown[] = Datum[]> {
+  /** The cost, from the sizes of the arguments: their actual sizes at run time and their largest in an estimate. */
+  readonly cost?: (...sizes: number[]) => number;
+  /** The largest result, from the largest arguments. */
+  readonly size?: (...sizes: number[]) => number;
+  /** Replaces `cost` in an estimate. */
+  readonly estimate?: (...args: Extent[]) => { cost: number; size?: number };
+  /** Replaces `cost` at run time. */
+  readonly charge?: (...args: Args) => number;
+  /** The result, when the first argument settles it. The others are then not evaluated. */
+  readonly shortcut?: (first: Args[0]) => Datum | undefined;
+  /** Fails if what is written as the arguments can never work. */
+  readonly inspect?: (args: readonly Expression[], analysis: Analysis) => void;
+}
+
+/** One signature of a function. A method's first parameter is its receiver. */
+export interface Overload extends Traits {
+  readonly name: string;
+  readonly isMethod: boolean;
+  readonly params: readonly Type[];
+  readonly result: Type;
+  readonly run: (...args: Datum[]) => Datum;
+}
+
+type Declare = <Args extends Datum[], Result extends Datum>(
+  name: string,
+  signature: readonly [params: { [I in keyof Args]: Type<Args[I]> }, result: Type<Result>],
+  run: NoInfer<(...args: Args) => Result>,
+  traits?: NoInfer<Traits<Args>>,
+) => Overload;
+
+function declarer(isMethod: boolean): Declare {
+  // A call checks its arguments against `params` before it passes them on.
+  return (name, [params, result], run, traits) =>
+    ({ name, isMethod, params, result, run, ...traits }) as unknown as Overload;
+}
+
+export const func = declarer(false);
+export const method = declarer(true);
+
+/** For the functions that Kubernetes estimates at one unit, whatever it charges when they run. */
+export const nominal = (): { cost: number } => ({ cost: 1 });

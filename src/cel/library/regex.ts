@@ -1,0 +1,56 @@
+import { createRequire } from "node:module";
+import type * as Engine from "re2js";
+import { messageOf } from "../../values/errors.js";
+import { search } from "../cost/model.js";
+import { fail } from "../errors.js";
+import { List } from "../runtime/collections.js";
+import type { Expression } from "../syntax/ast.js";
+import { BOOL, INT, listOf, STRING } from "../types.js";
+import { func, method, type Overload } from "./overload.js";
+
+/** Patterns may come from data, so only so many are kept. */
+const MAX_KEPT_PATTERNS = 500;
+const kept = new Map<string, Engine.RE2JS>();
+
+function compile(source: string): Engine.RE2JS {
+  let pattern = kept.get(source);
+  if (pattern !== undefined) return pattern;
+  // The engine is slow to load, and most rules have no pattern. `require` has no types of its own.
+  const { RE2JS } = createRequire(import.meta.url)("re2js") as typeof Engine;
+  try {
+    pattern = RE2JS.compile(source);
+  } catch (error) {
+    return fail(messageOf(error));
+  }
+  if (kept.size >= MAX_KEPT_PATTERNS) kept.clear();
+  kept.set(source, pattern);
+  return pattern;
+}
+
+function findAll(text: string, source: string, limit = -1n): string[] {
+  const matcher = compile(source).matcher(text);
+  const found: string[] = [];
+  let previousEnd = -1;
+  while ((limit < 0n || found.length < limit) && matcher.find()) {
+    // Go passes over an empty match that touches the match before it.
+    if (matcher.end() !== previousEnd) found.push(text.slice(matcher.start(), matcher.end()));
+    previousEnd = matcher.end();
+  }
+  return found;
+}
+
+function inspect([, pattern]: readonly Expression[]): void {
+  if (pattern?.kind === "literal" && typeof pattern.value === "string") compile(pattern.value);
+}
+
+export function patterns(): Overload[] {
+  const matches = (text: string, source: string): boolean => compile(source).test(text);
+  const finding = { cost: search, size: (size: number) => size, inspect };
+  return [
+    method("matches", [[STRING, STRING], BOOL], matches, { cost: search, inspect }),
+    func("matches", [[STRING, STRING], BOOL], matches, { inspect }),
+    method("find", [[STRING, STRING], STRING], (text, source) => findAll(text, source, 1n)[0] ?? "", finding),
+    method("findAll", [[STRING, STRING], listOf(STRING)], (...args) => List.of(findAll(...args)), finding),
+    method("findAll", [[STRING, STRING, INT], listOf(STRING)], (...args) => List.of(findAll(...args)), finding),
+  ];
+}

@@ -1,0 +1,123 @@
+import { fail, noSuchOverload } from "../errors.js";
+import { DURATION, TIMESTAMP } from "../types.js";
+import { checkedInt, compareScalars, Instance, MAX_INT, MIN_INT, type Datum } from "./value.js";
+
+export const MILLISECOND = 1_000_000n;
+export const SECOND = 1000n * MILLISECOND;
+export const MINUTE = 60n * SECOND;
+export const HOUR = 60n * MINUTE;
+
+abstract class Nanoseconds extends Instance {
+  constructor(readonly nanoseconds: bigint) {
+    super();
+  }
+
+  equals(other: Datum): boolean {
+    return other instanceof Nanoseconds && other.typeName === this.typeName && other.nanoseconds === this.nanoseconds;
+  }
+
+  override compare(other: Datum): number {
+    if (!(other instanceof Nanoseconds) || other.typeName !== this.typeName) return noSuchOverload();
+    return compareScalars(this.nanoseconds, other.nanoseconds);
+  }
+}
+
+export class Duration extends Nanoseconds {
+  readonly typeName = DURATION.name;
+
+  constructor(nanoseconds: bigint) {
+    super(checkedInt(nanoseconds));
+  }
+}
+
+/** The first moment of the year 1, which is also the zero value. */
+export const EARLIEST = -62_135_596_800n * SECOND;
+const YEAR_10000 = 253_402_300_800n * SECOND;
+
+export class Timestamp extends Nanoseconds {
+  readonly typeName = TIMESTAMP.name;
+
+  /** `offset` is the zone that it was written in, in seconds east of UTC. Only printing shows it. */
+  constructor(
+    nanoseconds: bigint,
+    readonly offset = 0,
+  ) {
+    super(nanoseconds);
+  }
+
+  /** Itself, if it is in the years that arithmetic and conversions may give. */
+  checked(): Timestamp {
+    return this.nanoseconds < EARLIEST || this.nanoseconds >= YEAR_10000 ? fail("timestamp overflow") : this;
+  }
+
+  /** The nanoseconds past the last whole second. */
+  get fraction(): bigint {
+    return ((this.nanoseconds % SECOND) + SECOND) % SECOND;
+  }
+
+  get seconds(): bigint {
+    return (this.nanoseconds - this.fraction) / SECOND;
+  }
+
+  /** A date whose UTC fields are what a clock shows at an offset. */
+  clockAt(offset: number): Date {
+    return new Date((Number(this.seconds) + offset) * 1000 + Number(this.fraction / MILLISECOND));
+  }
+
+  override toString(): string {
+    const fraction = `.${String(this.fraction).padStart(9, "0")}`.replace(/\.?0*$/, "");
+    const minutes = Math.abs(this.offset) / 60;
+    const zone = [Math.floor(minutes / 60), minutes % 60].map((part) => String(part).padStart(2, "0")).join(":");
+    const clock = this.clockAt(this.offset).toISOString().slice(0, -5);
+    return clock + fraction + (this.offset === 0 ? "Z" : (this.offset < 0 ? "-" : "+") + zone);
+  }
+}
+
+const RFC_3339 = /^(\d{4})-(\d\d)-(\d\d)T(\d\d?):(\d\d):(\d\d)(?:[.,](\d+))?(?:Z|([+-])(\d\d):(\d\d))$/;
+
+/** Reads RFC 3339 as Go does. */
+export function parseTimestamp(text: string): Timestamp | undefined {
+  const match = RFC_3339.exec(text);
+  if (match === null) return undefined;
+  const part = (index: number): number => Number(match[index] ?? 0);
+  const date = new Date(0);
+  date.setUTCFullYear(part(1), part(2) - 1, part(3));
+  if (date.getUTCMonth() !== part(2) - 1) return undefined;
+  if (part(4) > 23 || part(5) > 59 || part(6) > 59 || part(9) > 24 || part(10) > 60) return undefined;
+  const offset = (match[8] === "-" ? -60 : 60) * (part(9) * 60 + part(10));
+  const seconds = date.setUTCHours(part(4), part(5), part(6)) / 1000 - offset;
+  return new Timestamp(BigInt(seconds) * SECOND + BigInt((match[7] ?? "").slice(0, 9).padEnd(9, "0")), offset);
+}
+
+export function parseDate(text: string): Timestamp | undefined {
+  return parseTimestamp(`${text}T00:00:00Z`);
+}
+
+const UNITS = new Map([
+  ["ns", 1n],
+  ["us", 1000n],
+  ["µs", 1000n],
+  ["μs", 1000n],
+  ["ms", MILLISECOND],
+  ["s", SECOND],
+  ["m", MINUTE],
+  ["h", HOUR],
+]);
+
+/** Reads Go's durations, such as `1h30m` and `-1.5s`. */
+export function parseDuration(text: string): Duration | undefined {
+  const body = text.replace(/^[+-]/, "");
+  if (body === "0") return new Duration(0n);
+  const term = /(?=\.?\d)(\d*)(?:\.(\d*))?([^\d.]*)/y;
+  let total = 0n;
+  do {
+    const [, whole = "", fraction = "", name = ""] = term.exec(body) ?? [];
+    const unit = UNITS.get(name);
+    const digits = whole.replace(/^0+/, "");
+    if (unit === undefined || digits.length > 19) return undefined;
+    const kept = fraction.slice(0, 18);
+    total += BigInt(digits) * unit + BigInt(Math.trunc(Number(kept) * (Number(unit) / 10 ** kept.length)));
+  } while (term.lastIndex < body.length);
+  if (text.startsWith("-")) total = -total;
+  return total < MIN_INT || total > MAX_INT ? undefined : new Duration(total);
+}

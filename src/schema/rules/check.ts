@@ -1,0 +1,133 @@
+import { trimSpace } from "../../cel/library/strings.js";
+import { formatPath, listAt, type Path } from "../../values/path.js";
+import { isMap } from "../../values/value.js";
+import { forbidden, invalid, required, unsupported } from "../check/finding.js";
+import { numberAt, VALIDATIONS } from "../keywords.js";
+import type { Finding, SchemaNode, SchemaOptions } from "../types.js";
+import { declare, MAX_REQUEST_BYTES, type SizedDeclaration } from "./declarations.js";
+import { resolveFieldPath } from "./field-path.js";
+import { compileExpression, readRules, type RuleSource } from "./rule.js";
+
+/** kube-apiserver's limits on estimated cost: for one expression, and for all in a schema. */
+const EXPRESSION_LIMIT = 10_000_000;
+const SCHEMA_LIMIT = 100_000_000;
+
+const REASONS = ["FieldValueDuplicate", "FieldValueForbidden", "FieldValueInvalid", "FieldValueRequired"];
+const TEXT_FIELDS = ["rule", "message", "messageExpression", "fieldPath", "reason"];
+
+interface Place {
+  readonly path: Path;
+  readonly isResource: boolean;
+  /** How many values can be here, unless a list or map on the way has no bound. */
+  readonly count: number | undefined;
+  /** The outermost list on the way whose items cannot be matched with their old selves. */
+  readonly uncorrelatable: Path | undefined;
+}
+
+interface Report {
+  readonly findings: Finding[];
+  readonly costs: { path: Path; cost: number }[];
+}
+
+/** All that kube-apiserver would refuse about the rules of a schema. */
+export function checkRules(root: SchemaNode, options: SchemaOptions): Finding[] {
+  const report: Report = { findings: [], costs: [] };
+  const isResource = options.rootField === "" || root.isEmbeddedResource;
+  visit(root, { path: [], isResource, count: 1, uncorrelatable: undefined }, report);
+  const total = report.costs.reduce((sum, { cost }) => sum + cost, 0);
+  if (total <= SCHEMA_LIMIT) return report.findings;
+  const dearest = report.costs.filter(({ cost }) => cost >= SCHEMA_LIMIT / 100).sort((a, b) => b.cost - a.cost);
+  const blame = "contributed to estimated rule cost total exceeding cost limit for entire OpenAPIv3 schema";
+  return [
+    ...report.findings,
+    ...dearest.slice(0, 4).map(({ path }) => forbidden(path, blame)),
+    forbidden([], overBudget("estimated rule cost total for entire OpenAPIv3 schema", total / SCHEMA_LIMIT)),
+  ];
+}
+
+function overBudget(subject: string, factor: number): string {
+  const times = factor > 100 ? "more than 100" : factor.toFixed(factor < 1.5 ? 6 : 1);
+  const advice =
+    "try simplifying the rule, or adding maxItems, maxProperties, and maxLength where arrays, maps, and strings are declared";
+  return `${subject} exceeds budget by factor of ${times}x (${advice})`;
+}
+
+function visit(node: SchemaNode, place: Place, report: Report): void {
+  const { path, count, uncorrelatable } = place;
+  const rules = readRules(node, path);
+  const faults = [...checkFieldTypes(node, path), ...rules.flatMap((rule) => [...checkTexts(rule, node)])];
+  for (const fault of faults) report.findings.push(fault);
+  if (rules.length > 0 && faults.length === 0) {
+    const self = declare(node, place.isResource);
+    for (const rule of rules) checkExpressions(rule, self, place, report);
+  }
+  const enter = (child: SchemaNode, steps: Path, change: Partial<Place> = {}): void =>
+    visit(child, { ...place, path: [...path, ...steps], isResource: child.isEmbeddedResource, ...change }, report);
+  const times = (keyword: string): number | undefined => {
+    const limit = numberAt(node.source, keyword);
+    return count === undefined || limit === undefined ? undefined : Math.min(count * Math.max(limit, 0), 2 ** 64);
+  };
+  for (const [key, child] of node.properties) enter(child, ["properties", key]);
+  if (node.additional) enter(node.additional, ["additionalProperties"], { count: times("maxProperties") });
+  if (node.items) {
+    const outermost = uncorrelatable ?? (node.listType === "map" ? undefined : path);
+    enter(node.items, ["items"], { count: times("maxItems"), uncorrelatable: outermost });
+  }
+}
+
+function* checkFieldTypes(node: SchemaNode, path: Path): Generator<Finding> {
+  for (const [index, entry] of listAt(node.source, VALIDATIONS).entries()) {
+    for (const [key, value] of Object.entries(isMap(entry) ? entry : {})) {
+      const wanted = key === "optionalOldSelf" ? "boolean" : TEXT_FIELDS.includes(key) ? "string" : typeof value;
+      if (value !== null && typeof value !== wanted)
+        yield invalid([...path, VALIDATIONS, index, key], `must be a ${wanted}`);
+    }
+  }
+}
+
+function* checkTexts(source: RuleSource, node: SchemaNode): Generator<Finding> {
+  const at = (key: string): Path => [...source.path, key];
+  const [rule, message] = [trimSpace(source.rule), trimSpace(source.message)];
+  if (rule === "") {
+    yield required(at("rule"), "rule is not specified");
+  } else if (source.message !== "" && message === "") {
+    yield invalid(at("message"), "must be non-empty if specified");
+  } else if (/[\n\r]/.test(message)) {
+    yield invalid(at("message"), "must not contain line breaks");
+  } else if (/[\n\r]/.test(rule) && message === "") {
+    yield required(at("message"), "message must be specified if rule contains line breaks");
+  }
+  if (source.messageExpression !== "" && trimSpace(source.messageExpression) === "") {
+    yield required(at("messageExpression"), "messageExpression must be non-empty if specified");
+  }
+  if (source.reason !== undefined && !REASONS.includes(source.reason)) {
+    yield unsupported(at("reason"), `supported values: ${REASONS.map((reason) => `"${reason}"`).join(", ")}`);
+  }
+  if (/[\n\r]/.test(source.fieldPath) || resolveFieldPath(source.fieldPath, node) === undefined) {
+    yield invalid(at("fieldPath"), "must be a valid path to a field below this schema, such as .a.b or ['a.b']");
+  }
+}
+
+function checkExpressions(source: RuleSource, self: SizedDeclaration, place: Place, { findings, costs }: Report): void {
+  const addCost = (key: string, cost: number): void => {
+    const path = [...source.path, key];
+    costs.push({ path, cost });
+    if (cost > EXPRESSION_LIMIT)
+      findings.push(forbidden(path, overBudget(`estimated ${key} cost`, cost / EXPRESSION_LIMIT)));
+  };
+  const rule = compileExpression(source, "rule", self);
+  if ("reason" in rule) return void findings.push(rule);
+  addCost("rule", rule.estimateCost() * (place.count ?? Math.floor(MAX_REQUEST_BYTES / (self.minBytes + 1))));
+  if (source.messageExpression !== "") {
+    const message = compileExpression(source, "messageExpression", self);
+    if ("reason" in message) findings.push(message);
+    else addCost("messageExpression", message.estimateCost());
+  }
+  if (rule.usesOldSelf && place.uncorrelatable !== undefined) {
+    const list = formatPath(place.uncorrelatable) || "the root";
+    const detail = `oldSelf cannot be used on the uncorrelatable portion of the schema within ${list}`;
+    findings.push(invalid([...source.path, "rule"], `${detail}; give that list x-kubernetes-list-type: map`));
+  } else if (!rule.usesOldSelf && source.optionalOldSelf !== undefined) {
+    findings.push(invalid([...source.path, "optionalOldSelf"], "may not be set if oldSelf is not used in rule"));
+  }
+}

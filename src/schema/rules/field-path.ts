@@ -1,0 +1,28 @@
+import type { SchemaNode } from "../types.js";
+
+const STEP = /\.([^.[\]]+)|\['((?:[^'\\]|\\[abfnrtv'\\])*)'\]/y;
+const CONTROLS: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
+
+/** Adds a property to a field path as errors show it. */
+export function childField(field: string, name: string): string {
+  return field === "" ? name : `${field}.${name}`;
+}
+
+/**
+ * Turns a rule's `fieldPath`, such as `.a['b.c']`, into the form that errors show. Gives nothing if it is malformed,
+ * or leads anywhere but through the properties and maps of the schema.
+ */
+export function resolveFieldPath(fieldPath: string, start: SchemaNode): string | undefined {
+  let node: SchemaNode | undefined = start;
+  let field = "";
+  for (STEP.lastIndex = 0; STEP.lastIndex < fieldPath.length;) {
+    const [, plain, quoted] = STEP.exec(fieldPath) ?? [];
+    const key = plain ?? quoted?.replace(/\\(.)/g, (_, letter: string) => CONTROLS[letter] ?? letter);
+    if (key === undefined) return undefined;
+    const isProperty: boolean = node.properties.size > 0;
+    field = isProperty ? childField(field, key) : `${field}[${key}]`;
+    node = isProperty ? node.properties.get(key) : node.additional;
+    if (node === undefined) return undefined;
+  }
+  return field;
+}

@@ -1,0 +1,2 @@
+export { checkRules } from "./check.js";
+export { compileRules, type RuleValidator } from "./validator.js";
