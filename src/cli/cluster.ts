@@ -35,7 +35,7 @@ export function connect(flags: ClusterFlags): ConnectedCluster {
   return { client: createKubeClient(access.connection), namespace, scope: flags.allNamespaces ? undefined : namespace };
 }
 
-function parseNamespace(text: string): string {
+export function parseNamespace(text: string): string {
   if (text === "" || isDnsLabel(text)) return text;
   throw new InvalidArgumentError("A namespace has up to 63 lower-case letters, digits and dashes.");
 }

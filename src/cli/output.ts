@@ -15,6 +15,10 @@ export function printNotice(text: string): void {
   process.stderr.write(`${text}\n`);
 }
 
+export function printWarnings(warnings: readonly string[]): void {
+  for (const warning of warnings) printNotice(`warning: ${printable(warning)}`);
+}
+
 /** Escapes the characters with which users' text could drive a terminal. Line breaks and tabs stay. */
 export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, (character) => {
