@@ -1,0 +1,160 @@
+import { setOwn } from "../../values/value.js";
+import { fail } from "../failure.js";
+import { isTrue } from "../go/compare.js";
+import { deepCopy } from "../go/copy.js";
+import { show } from "../go/format.js";
+import {
+  describe,
+  isGoMap,
+  isNil,
+  isString,
+  sortedKeys,
+  stringList,
+  textOf,
+  type GoMap,
+  type GoValue,
+} from "../go/value.js";
+import { NIL_MAP } from "../run/arguments.js";
+import type { Run } from "../run/run.js";
+import { isAbsent, standInMap } from "../typed/absence.js";
+import { Claims } from "../typed/claims.js";
+import { isOwn, NOTHING } from "../typed/fragment.js";
+import { define, derived, variadic, withMustVariants, type Builtin, type Library } from "./builtin.js";
+import { missing } from "./strings.js";
+
+function put(map: GoMap, name: GoValue, value: GoValue, run: Run): void {
+  if (run.isTyped && isAbsent(name)) {
+    if (isAbsent(value)) return;
+    fail("the key is missing");
+  }
+  const key = show(name, run);
+  run.spend(2 + (key.length >> 4));
+  if (run.isTyped && run.loop !== undefined && !isOwn(name)) {
+    (run.claims ??= new Claims()).claim(map, key, value, { offset: run.site.offset, loop: run.loop });
+  }
+  setOwn(map, key, value);
+}
+
+function dict(pairs: GoValue[], run: Run): GoMap {
+  const map: GoMap = {};
+  for (let i = 0; i < pairs.length; i += 2) put(map, pairs[i], i + 1 < pairs.length ? pairs[i + 1] : "", run);
+  return map;
+}
+
+function subset(map: GoMap, keys: string[], run: Run): GoMap {
+  run.spend(keys.length);
+  const result: GoMap = {};
+  for (const key of keys) setOwn(result, key, map[key]);
+  return result;
+}
+
+function dig(args: GoValue[], run: Run): GoValue {
+  if (args.length < 3) fail("expected at least 3 arguments: keys, a default and a map");
+  const [fallback, root] = args.slice(-2);
+  const keys = args
+    .slice(0, -2)
+    .map((key) => (isString(key) ? textOf(key) : fail(`a key is a string, not ${describe(key)}`)));
+  let value = root;
+  for (const key of keys) {
+    if (run.isTyped && isAbsent(value)) return fallback;
+    if (!isGoMap(value)) fail(`expected a map, got ${describe(value)}`);
+    value = run.read(value, key);
+    if (value === undefined) return fallback;
+  }
+  return value;
+}
+
+/** Merges maps key by key. Without `overwrites`, a source only fills what is empty, and that includes false and 0. */
+function mergeInto(target: GoMap, source: GoMap, overwrites: boolean, run: Run, depth: number): void {
+  const keys = Object.keys(source);
+  run.descend(depth, 3 * keys.length);
+  for (const key of keys) {
+    const value = source[key];
+    const present = Object.hasOwn(target, key) ? target[key] : undefined;
+    run.claims?.carry(source, target, key);
+    if (isGoMap(value) && isGoMap(present)) {
+      mergeInto(present, value, overwrites, run, depth + 1);
+      if (isTrue(present, run)) continue;
+    }
+    if (value === undefined && Object.hasOwn(target, key)) continue;
+    // Helm drops a null that it does not overwrite with. A conversion must not lose one.
+    const fills = value === null ? run.isTyped && present === undefined : !isTrue(present, run);
+    if (overwrites || fills) setOwn(target, key, value);
+  }
+}
+
+function merger(overwrites: boolean): Builtin {
+  return variadic(["map"], "map", (first, sources, run) => {
+    const target = first === NIL_MAP ? {} : first;
+    for (const source of sources) mergeInto(target, source, overwrites, run, 0);
+    return target;
+  });
+}
+
+function sorted(map: GoMap, run: Run): string[] {
+  const keys = sortedKeys(map);
+  run.spend(4 * keys.length);
+  return keys;
+}
+
+export const dicts: Library = {
+  dict: variadic([], "any", dict),
+  get: define(["map", "string"], (map, key, run) => {
+    const value = run.read(map, key);
+    return value !== undefined ? value : run.isTyped ? NOTHING : "";
+  }),
+  set: define(["map", "text", "any"], (map, key, value, run) => {
+    if (map === NIL_MAP) fail("the map is missing");
+    put(map, key, value, run);
+    return map;
+  }),
+  unset: define(["map", "string"], (map, key, run) => {
+    run.claims?.release(map, key);
+    delete map[key];
+    return map;
+  }),
+  hasKey: define(["map", "string"], (map, key, run) => run.read(map, key) !== undefined || Object.hasOwn(map, key)),
+  pluck: variadic(["string"], "map", (key, maps, run) => {
+    return maps.map((map) => run.read(map, key)).filter((value) => value !== undefined);
+  }),
+  keys: variadic([], "map", (maps, run) => {
+    if (run.isTyped && maps.length > 0 && maps.every(isAbsent)) return undefined;
+    return stringList(maps.flatMap((map) => sorted(map, run)));
+  }),
+  values: derived(
+    define(["map"], (map, run) => sorted(map, run).map((key) => map[key])),
+    0,
+    missing,
+  ),
+  pick: derived(
+    variadic(["map"], "string", (map, keys, run) =>
+      subset(
+        map,
+        keys.filter((key) => Object.hasOwn(map, key)),
+        run,
+      ),
+    ),
+    0,
+    standInMap,
+  ),
+  omit: derived(
+    variadic(["map"], "string", (map, keys, run) =>
+      subset(
+        map,
+        Object.keys(map).filter((key) => !keys.includes(key)),
+        run,
+      ),
+    ),
+    0,
+    standInMap,
+  ),
+  dig: variadic([], "any", dig),
+  ...withMustVariants({
+    merge: merger(false),
+    mergeOverwrite: merger(true),
+    deepCopy: define(["any"], (value, run) => {
+      if (!isNil(value)) return deepCopy(value, run);
+      return !run.isTyped ? fail("cannot copy nil") : value === null ? null : standInMap();
+    }),
+  }),
+};

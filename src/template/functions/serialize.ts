@@ -1,0 +1,98 @@
+import { CozyschemaError } from "../../values/errors.js";
+import { parseJson } from "../../values/json.js";
+import type { Value } from "../../values/value.js";
+import { parseFirstYamlDocument, writeYaml } from "../../values/yaml/index.js";
+import { fail, Failure } from "../failure.js";
+import { deepCopy, toPlain } from "../go/copy.js";
+import { writeGoJson } from "../go/json.js";
+import { describe, isGoMap, isNil, Text, textOf, type GoValue } from "../go/value.js";
+import type { Run } from "../run/run.js";
+import { isAbsent, standInMap } from "../typed/absence.js";
+import { MalformedOutput } from "../typed/assemble.js";
+import { leavesOf, OwnText, Slot, type Form } from "../typed/fragment.js";
+import { define, type Builtin, type Library } from "./builtin.js";
+
+/** In a conversion, the value is kept as it is, and is written only if something needs the characters. */
+function serializer(form: Form, write: (value: Value) => string, { isStrict = false } = {}): Builtin {
+  return define(["any"], (value, run) => {
+    const serialize = (datum: GoValue): string => {
+      const text = write(isAbsent(datum) ? null : toPlain(datum, run));
+      run.spendOnText(text.length);
+      return text;
+    };
+    if (run.isTyped) return new Slot(form, run.snapshot(value), run.site.offset, serialize);
+    try {
+      return serialize(value);
+    } catch (error) {
+      if (isStrict || !(error instanceof Failure) || error.code === "limit-exceeded") throw error;
+      return "";
+    }
+  });
+}
+
+const withoutFinalBreak = (text: string): string => (text.endsWith("\n") ? text.slice(0, -1) : text);
+const yaml = (value: Value): string => withoutFinalBreak(writeYaml(value, { bareMergeKey: true }));
+const json = (value: Value): string => writeGoJson(value, { isIndented: false, escapesHtml: true });
+const prettyJson = (value: Value): string => writeGoJson(value, { isIndented: true, escapesHtml: true });
+const rawJson = (value: Value): string => writeGoJson(value, { isIndented: false, escapesHtml: false });
+
+type Reading = { value: GoValue } | { error: string };
+
+/** Data in the template's own text stays data. A text that is data alone is parsed, which is what was asked for. */
+function read(source: string | Text, parse: (text: string) => Value, run: Run): Reading {
+  try {
+    if (source instanceof Text) {
+      const leaves = leavesOf(source, run).filter((leaf) => !(leaf instanceof OwnText) || leaf.text.trim() !== "");
+      const isOneString =
+        leaves.every((leaf) => leaf instanceof OwnText) ||
+        leaves.every((leaf) => leaf instanceof Slot && leaf.form === "datum");
+      if (!isOneString) return { value: run.engine.assembler.assemble([source], undefined, run) };
+    }
+    run.spend(20 + textOf(source).length);
+    const value = parse(textOf(source));
+    // Aliases make more of a text than its length shows.
+    return { value: deepCopy(value, run) };
+  } catch (error) {
+    if (error instanceof MalformedOutput) return { error: error.message };
+    if (error instanceof CozyschemaError && error.code === "syntax") return { error: error.message };
+    throw error;
+  }
+}
+
+/** Helm returns an error as a value: `{Error: message}` in place of a map, and `[message]` in place of a list. */
+function parser(kind: "map" | "list", parse: (text: string) => Value): Builtin {
+  return define(["text"], (source, run) => {
+    const reading = run.isTyped && isAbsent(source) ? { value: undefined } : read(source, parse, run);
+    if ("value" in reading) {
+      const { value } = reading;
+      if (value === undefined) return kind === "map" ? standInMap() : undefined;
+      if (isNil(value)) return kind === "map" ? {} : [];
+      if (kind === "map" ? isGoMap(value) : Array.isArray(value)) return value;
+    }
+    const error = "error" in reading ? reading.error : `expected a ${kind}, got ${describe(reading.value)}`;
+    return kind === "map" ? { Error: error } : [error];
+  });
+}
+
+export const serialization: Library = {
+  toYaml: serializer("yaml", yaml),
+  mustToYaml: serializer("yaml", yaml, { isStrict: true }),
+  toYamlPretty: serializer("yaml", (value) =>
+    withoutFinalBreak(writeYaml(value, { pretty: true, bareMergeKey: true })),
+  ),
+  toJson: serializer("json", json),
+  mustToJson: serializer("json", json, { isStrict: true }),
+  toPrettyJson: serializer("json", prettyJson),
+  mustToPrettyJson: serializer("json", prettyJson, { isStrict: true }),
+  toRawJson: serializer("json", rawJson, { isStrict: true }),
+  mustToRawJson: serializer("json", rawJson, { isStrict: true }),
+  fromYaml: parser("map", parseFirstYamlDocument),
+  fromYamlArray: parser("list", parseFirstYamlDocument),
+  fromJson: parser("map", parseJson),
+  fromJsonArray: parser("list", parseJson),
+  mustFromJson: define(["text"], (source, run) => {
+    if (run.isTyped && isAbsent(source)) return undefined;
+    const reading = read(source, parseJson, run);
+    return "value" in reading ? reading.value : fail(reading.error);
+  }),
+};

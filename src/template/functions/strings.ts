@@ -1,0 +1,155 @@
+import { fail } from "../failure.js";
+import { byteLength, sliceBytes } from "../go/bytes.js";
+import { show } from "../go/format.js";
+import { isNil, stringList, Text, textOf, withType, type GoMap, type GoValue } from "../go/value.js";
+import { checkTextLength } from "../limits.js";
+import type { Run } from "../run/run.js";
+import { isAbsent } from "../typed/absence.js";
+import { indentText, sliceText } from "../typed/edit.js";
+import { Fragment, indentLines, isOwn } from "../typed/fragment.js";
+import { define, derived, type Builtin, type Library } from "./builtin.js";
+import { interleave } from "./printing.js";
+
+/** Go's white space, which has U+0085 and lacks U+FEFF. */
+export const SPACE = /[\t-\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]/;
+
+/** Cuts both ends of a string. `find` gives the part to keep. */
+function cut(value: string | Text, run: Run, find: (text: string) => [number, number]): string | Text {
+  const text = textOf(value);
+  run.spendOnText(text.length);
+  const [start, end] = find(text);
+  return value instanceof Text ? sliceText(value, start, end, run) : text.slice(start, end);
+}
+
+function trim(value: string | Text, run: Run, isCut: (char: string) => boolean): string | Text {
+  return cut(value, run, (text) => {
+    const charAt = (offset: number): string => String.fromCodePoint(text.codePointAt(offset) ?? 0);
+    const charBefore = (offset: number): string =>
+      offset > 1 && charAt(offset - 2).length === 2 ? charAt(offset - 2) : charAt(offset - 1);
+    let [start, end] = [0, text.length];
+    while (start < end && isCut(charAt(start))) start += charAt(start).length;
+    while (start < end && isCut(charBefore(end))) end -= charBefore(end).length;
+    run.spend(text.length - end + start);
+    return [start, end];
+  });
+}
+
+const trimAll = define(["chars", "text"], (cutset, value, run) => {
+  const chars = new Set(cutset);
+  return trim(value, run, (char) => chars.has(char));
+});
+
+function indenter(prefix: string): Builtin {
+  return define(["int", "text"], (width, value, run) => {
+    if (width < 0) fail("the width is negative");
+    run.spendOnText(width);
+    if (run.isTyped) return indentText(run.toText(value), width, prefix, run);
+    return prefix + " ".repeat(width) + indentLines(textOf(value), width);
+  });
+}
+
+/** Go's `strings.SplitN`: a negative limit is none, and the last piece holds the rest. */
+function split(text: string, separator: string, run: Run, limit = -1): string[] {
+  if (limit === 0) return [];
+  run.spend(text.length >> (separator === "" ? 0 : 2));
+  const pieces = separator === "" ? [...text] : text.split(separator);
+  run.spend(pieces.length);
+  return limit < 0 || pieces.length <= limit
+    ? pieces
+    : [...pieces.slice(0, limit - 1), pieces.slice(limit - 1).join(separator)];
+}
+
+function numbered(pieces: string[], run: Run): GoMap {
+  run.spend(8 * pieces.length);
+  return withType("map[string]string", Object.fromEntries(pieces.map((piece, i) => [`_${i}`, piece])));
+}
+
+function replace(old: string, replacement: string, text: string, run: Run): string {
+  const pieces = old === "" ? ["", ...split(text, "", run), ""] : split(text, old, run);
+  checkTextLength(text.length + (pieces.length - 1) * (replacement.length - old.length));
+  return pieces.join(replacement);
+}
+
+function substring(from: number, to: number, text: string): string {
+  const length = byteLength(text);
+  const [start, end] = from < 0 ? [0, to] : [from, to < 0 || to > length ? length : to];
+  return start > end || end > length ? fail("the range is outside the string") : sliceBytes(text, start, end);
+}
+
+/** The items that Sprig makes strings of: those of a list that are not nil, or else the value itself. */
+function itemsOf(value: GoValue, run: Run): GoValue[] {
+  const items = Array.isArray(value) ? value : [value];
+  run.spend(items.length);
+  return items.filter((item) => !(run.isTyped ? isAbsent(item) : isNil(item)));
+}
+
+export const toStrings = (value: GoValue, run: Run): string[] => itemsOf(value, run).map((item) => show(item, run));
+
+/** Joined data is one string. Only a list of texts that the template has built can be structure. */
+function join(separator: string | Text, value: GoValue, run: Run): string | Text {
+  const items = itemsOf(value, run);
+  if (items.length > 0 && items.every((item) => item instanceof Text) && isOwn(separator)) {
+    const fragment = new Fragment(interleave(items, run.toText(separator)), run);
+    fragment.isComputed = true;
+    return fragment;
+  }
+  const strings = items.map((item) => show(item, run));
+  checkTextLength(strings.reduce((length, text) => length + text.length + textOf(separator).length, 0));
+  return strings.join(textOf(separator));
+}
+
+export const missing = (): undefined => undefined;
+
+export const strings: Library = {
+  hello: define([], () => "Hello!"),
+  trim: define(["text"], (value, run) => trim(value, run, (char) => SPACE.test(char))),
+  trimAll,
+  trimall: trimAll,
+  trimPrefix: define(["string", "text"], (prefix, value, run) => {
+    return cut(value, run, (text) => [text.startsWith(prefix) ? prefix.length : 0, text.length]);
+  }),
+  trimSuffix: define(["string", "text"], (suffix, value, run) => {
+    return cut(value, run, (text) => [0, text.length - (text.endsWith(suffix) ? suffix.length : 0)]);
+  }),
+  indent: indenter(""),
+  nindent: indenter("\n"),
+  contains: define(["string", "string"], (part, text) => text.includes(part)),
+  hasPrefix: define(["string", "string"], (prefix, text) => text.startsWith(prefix)),
+  hasSuffix: define(["string", "string"], (suffix, text) => text.endsWith(suffix)),
+  replace: derived(define(["string", "string", "string"], replace)),
+  repeat: derived(
+    define(["int", "string"], (count, text) => {
+      if (count < 0) fail("the count is negative");
+      checkTextLength(count * text.length);
+      return text === "" ? "" : text.repeat(count);
+    }),
+  ),
+  substr: derived(define(["int", "int", "string"], substring)),
+  trunc: derived(
+    define(["int", "string"], (count, text) => (count < 0 ? sliceBytes(text, count) : sliceBytes(text, 0, count))),
+  ),
+  plural: define(["text", "text", "int"], (one, many, count) => (count === 1 ? one : many)),
+  splitList: derived(
+    define(["string", "string"], (separator, text, run) => stringList(split(text, separator, run))),
+    1,
+    missing,
+  ),
+  split: derived(
+    define(["string", "string"], (separator, text, run) => numbered(split(text, separator, run), run)),
+    1,
+    missing,
+  ),
+  splitn: derived(
+    define(["string", "int", "string"], (separator, limit, text, run) =>
+      numbered(split(text, separator, run, limit), run),
+    ),
+    2,
+    missing,
+  ),
+  join: derived(define(["text", "any"], join)),
+  toStrings: derived(
+    define(["any"], (value, run) => stringList(toStrings(value, run))),
+    0,
+    missing,
+  ),
+};

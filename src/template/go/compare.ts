@@ -1,0 +1,47 @@
+import type { Budget } from "../limits.js";
+import { Float, Int, integerOf, isGoMap, isNil, isNilList, isString, Struct, Text, textOf, typeOf } from "./value.js";
+import type { GoValue } from "./value.js";
+
+/** What `if` makes of a value. Sprig's `empty` is its opposite. */
+export function isTrue(value: GoValue, budget: Budget): boolean {
+  if (typeof value !== "object" || value === null) return Boolean(value) || Number.isNaN(value);
+  if (Array.isArray(value)) return value.length > 0;
+  if (value instanceof Text) return value.text !== "";
+  if (value instanceof Int || value instanceof Float) return value.value !== 0;
+  if (value instanceof Struct) return true;
+  // Even the first key of a large map costs as much as listing them all.
+  const { length } = Object.keys(value);
+  budget.spend(length);
+  return length > 0;
+}
+
+interface Comparison extends Budget {
+  /** In a conversion, `int` and `int64` are one type, and so are all lists and all maps. */
+  readonly isTyped: boolean;
+}
+
+/** Go's `reflect.DeepEqual`. */
+export function isDeepEqual(left: GoValue, right: GoValue, run: Comparison, depth = 0): boolean {
+  if (typeof left === "string") run.spend(left.length >> 8);
+  if (left === right) return true;
+  if (isString(left)) return isString(right) && textOf(left) === textOf(right);
+  if (isNil(left) || isNil(right)) return isNil(left) && isNil(right);
+  if (!run.isTyped && (typeOf(left) !== typeOf(right) || isNilList(left) !== isNilList(right))) return false;
+  if (Array.isArray(left)) {
+    if (!Array.isArray(right) || left.length !== right.length) return false;
+    run.descend(depth, left.length);
+    return left.every((item, i) => isDeepEqual(item, right[i], run, depth + 1));
+  }
+  if (isGoMap(left)) {
+    if (!isGoMap(right)) return false;
+    const keys = Object.keys(left);
+    const { length } = Object.keys(right);
+    run.descend(depth, keys.length + length);
+    const isShared = (key: string): boolean =>
+      Object.hasOwn(right, key) && isDeepEqual(left[key], right[key], run, depth + 1);
+    return keys.length === length && keys.every(isShared);
+  }
+  if (left instanceof Float) return right instanceof Float && left.value === right.value;
+  if (left instanceof Struct) return right instanceof Struct && left.toString() === right.toString();
+  return integerOf(left) !== undefined && integerOf(left) === integerOf(right);
+}

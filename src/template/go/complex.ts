@@ -1,0 +1,22 @@
+import { formatFloat } from "./format-scalar.js";
+import { Struct } from "./value.js";
+
+/** Go's templates have complex literals, though no function computes with them. */
+export class Complex extends Struct {
+  readonly type = "complex128";
+  readonly kind = "complex128";
+  private readonly text: string;
+
+  constructor(real: number, imaginary: number) {
+    super();
+    this.text = `(${formatFloat(real, { verb: "g", flags: "" })}${formatFloat(imaginary, { verb: "g", flags: "+" })}i)`;
+  }
+
+  method(): undefined {
+    return undefined;
+  }
+
+  toString(): string {
+    return this.text;
+  }
+}

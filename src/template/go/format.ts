@@ -1,0 +1,56 @@
+import { checkTextLength, type Budget } from "../limits.js";
+import { formatFloat, formatInteger, formatString, pad, type Directive } from "./format-scalar.js";
+import { floatOf, integerOf, isGoMap, isNil, isNilList, isString, sortedKeys, Struct, Text } from "./value.js";
+import { textOf, typeOf, type GoValue } from "./value.js";
+
+const PLAIN: Directive = { verb: "v", flags: "" };
+
+/** A value as `print` writes it. */
+export function show(value: GoValue, budget: Budget): string {
+  if (typeof value === "string") return value;
+  if (value instanceof Text) return value.text;
+  return integerOf(value)?.toString() ?? format(value, PLAIN, budget);
+}
+
+/** A value as one directive of `printf` writes it, with Go's complaint in the text when the verb does not suit. */
+export function format(value: GoValue, directive: Directive, budget: Budget, depth = 0): string {
+  const { verb, flags, width = 0, precision = 0 } = directive;
+  budget.spend(4 + ((width + precision) >> 2));
+  if (verb === "T") return formatString(typeOf(value), { ...directive, verb: "s" }) ?? "";
+  const isSource = verb === "v" && flags.includes("#");
+  if (isNil(value)) {
+    if (depth > 0) return isSource ? "interface {}(nil)" : "<nil>";
+    return verb === "v" ? pad("<nil>", directive) : `%!${verb}(<nil>)`;
+  }
+  if (!Array.isArray(value) && !isGoMap(value)) {
+    const text = formatScalar(value, directive, budget);
+    return text ?? `%!${verb}(${typeOf(value)}=${formatScalar(value, { ...directive, verb: "v" }, budget)})`;
+  }
+  if (isSource && isNilList(value)) return `${typeOf(value)}(nil)`;
+  budget.descend(depth, 0);
+  let length = 0;
+  const inner = (item: GoValue): string => {
+    const text = format(item, directive, budget, depth + 1);
+    checkTextLength((length += text.length));
+    return text;
+  };
+  const items = Array.isArray(value)
+    ? value.map(inner)
+    : sortedKeys(value).map((key) => `${inner(key)}:${inner(value[key])}`);
+  budget.spendOnText(length);
+  if (isSource) return `${typeOf(value)}{${items.join(", ")}}`;
+  return `${Array.isArray(value) ? "" : "map"}[${items.join(" ")}]`;
+}
+
+function formatScalar(value: GoValue, directive: Directive, budget: Budget): string | undefined {
+  if (isString(value) || value instanceof Struct) {
+    const text = value instanceof Struct ? value.toString() : textOf(value);
+    budget.spend(directive.flags === "" && "sv".includes(directive.verb) ? 0 : text.length);
+    return formatString(text, directive);
+  }
+  if (typeof value === "boolean") return "tv".includes(directive.verb) ? pad(String(value), directive) : undefined;
+  const integer = integerOf(value);
+  if (integer !== undefined) return formatInteger(integer, directive);
+  budget.spend(directive.verb === "v" && directive.precision === undefined ? 8 : 100);
+  return formatFloat(floatOf(value) ?? NaN, directive);
+}

@@ -1,0 +1,56 @@
+/** Every node knows its offset in the template's source. */
+interface Placed {
+  offset: number;
+}
+
+export type NumberLiteral =
+  | { type: "int"; value: bigint }
+  | { type: "float"; value: number }
+  | { type: "complex"; real: number; imaginary: number };
+
+export type Operand = Placed &
+  (
+    | { kind: "dot" }
+    | { kind: "nil" }
+    | { kind: "bool"; value: boolean }
+    | { kind: "number"; value: NumberLiteral }
+    | { kind: "string"; value: string }
+    | { kind: "variable"; name: string }
+    | { kind: "function"; name: string }
+    | { kind: "group"; pipeline: Pipeline }
+    | { kind: "fields"; receiver: Operand; names: string[] }
+  );
+
+export interface Command {
+  head: Operand;
+  args: Operand[];
+}
+
+export interface Pipeline extends Placed {
+  variables: string[];
+  /** True for `=`, false for `:=`. */
+  assigns: boolean;
+  commands: Command[];
+}
+
+export interface Branch {
+  pipeline: Pipeline;
+  body: Statement[];
+}
+
+export type Statement = Placed &
+  (
+    | { kind: "text"; text: string }
+    | { kind: "action"; pipeline: Pipeline }
+    | { kind: "if" | "with"; branches: Branch[]; otherwise: Statement[] }
+    | { kind: "range"; pipeline: Pipeline; body: Statement[]; otherwise: Statement[] }
+    | { kind: "template"; name: string; pipeline: Pipeline | undefined }
+    | { kind: "break" | "continue" }
+  );
+
+export interface Tree {
+  body: Statement[];
+  definitions: Map<string, Statement[]>;
+  /** The names of the functions that it calls anywhere. */
+  functions: Set<string>;
+}

@@ -1,0 +1,61 @@
+import { fail } from "../failure.js";
+import { describe, Int, integerOf, isGoMap, isNil, sortedKeys, type GoValue } from "../go/value.js";
+import type { Statement } from "../parse/tree.js";
+import { isAbsent } from "../typed/absence.js";
+import { compileAssignment, compilePipeline } from "./pipeline.js";
+import type { Execute, Run } from "./run.js";
+import type { Scope } from "./scope.js";
+
+interface Sequence {
+  length: number;
+  keyAt(index: number): GoValue;
+  itemAt(index: number): GoValue;
+}
+
+const indexAt = (index: number): GoValue => new Int(index);
+
+function sequenceOf(value: GoValue, variableCount: number, run: Run): Sequence | undefined {
+  if (Array.isArray(value)) return { length: value.length, keyAt: indexAt, itemAt: (i) => value[i] };
+  if (isGoMap(value)) {
+    const keys = sortedKeys(value);
+    const items = keys.map((key) => value[key]);
+    run.spend(4 * keys.length);
+    return { length: keys.length, keyAt: (i) => keys[i], itemAt: (i) => items[i] };
+  }
+  if (isNil(value) || (run.isTyped && isAbsent(value))) return undefined;
+  const count = integerOf(value) ?? fail(`range cannot iterate over ${describe(value)}`);
+  if (variableCount > 1) fail("a range over a number takes one variable");
+  return { length: Number(count), keyAt: indexAt, itemAt: (i) => (value instanceof Int ? new Int(i, value.type) : i) };
+}
+
+export function compileRange(
+  statement: Statement & { kind: "range" },
+  scope: Scope,
+  compileBody: (statements: Statement[], scope: Scope) => Execute,
+): Execute {
+  const { pipeline } = statement;
+  const site = scope.site(pipeline.offset);
+  const evaluate = compilePipeline(pipeline, scope);
+  const [setItem, setKey] = pipeline.variables.map((name) => compileAssignment(name, site, scope)).reverse();
+  const body = compileBody(statement.body, scope);
+  const otherwise = compileBody(statement.otherwise, scope);
+  return (run, dot) => {
+    const value = evaluate(run, dot);
+    run.site = site;
+    const sequence = sequenceOf(value, pipeline.variables.length, run);
+    // In Go a `break` in the else branch leaves only this range, while a `continue` goes on to the outer one.
+    if (sequence === undefined || sequence.length <= 0)
+      return otherwise(run, dot) === "continue" ? "continue" : undefined;
+    const outer = run.loop;
+    run.loop = { overList: !isGoMap(value) };
+    for (let i = 0; i < sequence.length; i++) {
+      const item = sequence.itemAt(i);
+      run.site = site;
+      setKey?.(run, sequence.keyAt(i));
+      setItem?.(run, item);
+      if (body(run, item) === "break") break;
+    }
+    run.loop = outer;
+    return undefined;
+  };
+}

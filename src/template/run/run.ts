@@ -1,0 +1,106 @@
+import { fail } from "../failure.js";
+import { deepCopy } from "../go/copy.js";
+import { Text, type GoMap, type GoValue } from "../go/value.js";
+import { Budget, checkListLength, exceed, MAX_CALL_DEPTH } from "../limits.js";
+import type { Assembler } from "../typed/assemble.js";
+import type { Claims, Loop } from "../typed/claims.js";
+import { datumSlot, Fragment } from "../typed/fragment.js";
+
+/** What is being evaluated, for the message if it fails. */
+export interface Site {
+  offset: number;
+  /** The function that is called there. */
+  name?: string;
+}
+
+export type Evaluate = (run: Run, dot: GoValue) => GoValue;
+export type Execute = (run: Run, dot: GoValue) => "break" | "continue" | undefined;
+
+/** The main template or a named one, compiled. */
+export type Routine = Execute;
+
+export interface Program {
+  main: Routine;
+  definitions: ReadonlyMap<string, Routine>;
+  /** Whether it can change a map. If not, nothing needs to be copied. */
+  mutates: boolean;
+}
+
+/** What all runs of one template in one mode share. */
+export interface Engine {
+  program: Program;
+  /** True in a conversion, false where the output is Helm's text. */
+  isTyped: boolean;
+  assembler: Assembler;
+  /** Compiles the source that `tpl` was given. */
+  compile(source: string, options: { offset: number; holes: Text[] }): Program;
+}
+
+/** The state of one rendering. */
+export class Run extends Budget {
+  readonly engine: Engine;
+  readonly isTyped: boolean;
+  definitions: ReadonlyMap<string, Routine>[];
+  site: Site = { offset: 0 };
+  variables: GoValue[] = [];
+  output: Text[] = [];
+  /** The innermost `range`. */
+  loop: Loop | undefined;
+  claims: Claims | undefined;
+  /** The regular expressions whose compiling has been paid for. */
+  patterns: Set<string> | undefined;
+  private depth = 0;
+
+  constructor(engine: Engine) {
+    super();
+    this.engine = engine;
+    this.isTyped = engine.isTyped;
+    this.definitions = [engine.program.definitions];
+  }
+
+  emit(text: Text): void {
+    checkListLength(this.output.push(text) >> 1);
+  }
+
+  /** A value as it is now, which no later `set` can alter. */
+  snapshot(value: GoValue): GoValue {
+    return this.engine.program.mutates ? deepCopy(value, this) : value;
+  }
+
+  /** A value as a part of a text. */
+  toText(value: GoValue, offset = this.site.offset): Text {
+    return value instanceof Text ? value : datumSlot(this.snapshot(value), offset, this);
+  }
+
+  /** Looks a key up. A template that has looked may overwrite it. */
+  read(map: GoMap, key: string): GoValue {
+    this.claims?.release(map, key);
+    return Object.hasOwn(map, key) ? map[key] : undefined;
+  }
+
+  routine(name: string, shownName: string): Routine {
+    const routine = this.definitions.findLast((definitions) => definitions.has(name))?.get(name);
+    return routine ?? fail(`no template ${shownName} is defined`);
+  }
+
+  invoke(routine: Routine, dot: GoValue): void {
+    if (++this.depth > MAX_CALL_DEPTH) exceed(`templates call each other more than ${MAX_CALL_DEPTH} deep`);
+    this.spend(4);
+    const { variables } = this;
+    this.variables = [dot];
+    routine(this, dot);
+    this.variables = variables;
+    this.depth--;
+  }
+
+  /** Invokes a routine for its output. */
+  capture(routine: Routine, dot: GoValue): Fragment {
+    const { output, site } = this;
+    this.output = [];
+    this.invoke(routine, dot);
+    const captured = new Fragment(this.output, this);
+    this.output = output;
+    this.site = site;
+    return captured;
+  }
+}

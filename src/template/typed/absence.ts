@@ -1,0 +1,20 @@
+import { isNil, Text, type GoMap, type GoValue } from "../go/value.js";
+
+/** What Go prints for nil. Helm takes it out of the finished output. */
+export const NO_VALUE = "<no value>";
+
+const standIns = new WeakSet<object>();
+
+/** What `omit` and its like make of a missing map: one that `set` can fill, and that counts as missing while empty. */
+export function standInMap(): GoMap {
+  const map: GoMap = {};
+  standIns.add(map);
+  return map;
+}
+
+export const isStandIn = (value: object): boolean => standIns.has(value) && Object.keys(value).length === 0;
+
+/** Whether a conversion takes this for a value that is not there. */
+export function isAbsent(value: GoValue): boolean {
+  return isNil(value) || (typeof value === "object" && (value instanceof Text ? value.isNothing : isStandIn(value)));
+}

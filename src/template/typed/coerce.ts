@@ -1,0 +1,55 @@
+import type { Shape } from "../../values/shape.js";
+import { narrowInteger, setOwn, type Value } from "../../values/value.js";
+import { fitsInt64 } from "../go/cast.js";
+import { isNothing, unbox } from "../go/copy.js";
+import { Boxed, isNilList, type GoMap, type GoValue } from "../go/value.js";
+import type { Budget } from "../limits.js";
+import type { Rendered, RenderedMap } from "../types.js";
+
+export const shapeOfKey = (shape: Shape | undefined, key: string): Shape | undefined =>
+  shape && (shape.properties.get(key) ?? shape.additional);
+
+/** Gives a scalar the type that its shape asks for, if converting back would give the same scalar. */
+export function coerceScalar(value: Value, shape: Shape | undefined): Value {
+  const type = shape?.type;
+  if (typeof value !== "string") return type === "string" && typeof value !== "object" ? String(value) : value;
+  if (type === "boolean") return value === "true" ? true : value === "false" ? false : value;
+  if (type !== "integer" && type !== "number") return value;
+  if (/^(?:0|-?[1-9]\d{0,18})$/.test(value)) return fitsInt64(BigInt(value)) ? narrowInteger(BigInt(value)) : value;
+  const isFraction = type === "number" && /^-?\d+\.\d+$/.test(value) && String(Number(value)) === value;
+  return isFraction ? Number(value) : value;
+}
+
+/** A template's value as a part of the result. */
+export function toRendered(
+  value: GoValue,
+  shape: Shape | undefined,
+  budget: Budget,
+  depth: number,
+): Rendered | undefined {
+  if (typeof value === "string") budget.spend(value.length >> 4);
+  if (typeof value !== "object" || value === null || value instanceof Boxed) {
+    return isNothing(value) ? undefined : coerceScalar(unbox(value), shape);
+  }
+  if (isNilList(value)) return null;
+  return Array.isArray(value) ? renderList(value, shape?.items, budget, depth) : renderMap(value, shape, budget, depth);
+}
+
+function renderList(list: GoValue[], shape: Shape | undefined, budget: Budget, depth: number): Rendered[] {
+  budget.descend(depth, list.length);
+  const items: Rendered[] = [];
+  for (const item of list) {
+    const rendered = toRendered(item, shape, budget, depth + 1);
+    if (rendered !== undefined) items.push(rendered);
+  }
+  return items;
+}
+
+function renderMap(map: GoMap, shape: Shape | undefined, budget: Budget, depth: number): RenderedMap | undefined {
+  const keys = Object.keys(map);
+  if (keys.length === 0 && isNothing(map)) return undefined;
+  budget.descend(depth, 2 * keys.length);
+  const result: RenderedMap = {};
+  for (const key of keys) setOwn(result, key, toRendered(map[key], shapeOfKey(shape, key), budget, depth + 1));
+  return result;
+}

@@ -1,0 +1,158 @@
+import { isNothing } from "../go/copy.js";
+import { show } from "../go/format.js";
+import { isNil, Text, type GoValue } from "../go/value.js";
+import { checkListLength, checkTextLength, type Budget } from "../limits.js";
+
+/** The template's own text: a text node or a string literal. Nothing else is ever read as YAML. */
+export class OwnText extends Text {
+  readonly isNothing = false;
+  readonly text: string;
+  /** Where it starts in the template. */
+  readonly offset: number;
+  /** Whether the template has these very characters there, so that a place in one is a place in the other. */
+  readonly isVerbatim: boolean;
+
+  constructor(text: string, offset: number, isVerbatim = false) {
+    super();
+    this.text = text;
+    this.offset = offset;
+    this.isVerbatim = isVerbatim;
+  }
+}
+
+/** How a value got into a text. `quoted` is what `quote` and `printf "%q"` make. */
+export type Form = "datum" | "yaml" | "json" | "quoted";
+
+/** A value in a text. It is written out only if something needs its characters. */
+export class Slot extends Text {
+  readonly form: Form;
+  readonly value: GoValue;
+  /** The place in the template that put it there. */
+  readonly offset: number;
+  /** The spaces that `indent` has added after each of its line breaks. */
+  margin = 0;
+  private readonly write: (value: GoValue) => string;
+  private written: string | undefined;
+
+  constructor(form: Form, value: GoValue, offset: number, write: (value: GoValue) => string) {
+    super();
+    this.form = form;
+    this.value = value;
+    this.offset = offset;
+    this.write = write;
+  }
+
+  get isNothing(): boolean {
+    return isNothing(this.value);
+  }
+
+  get text(): string {
+    return this.textAt(this.margin);
+  }
+
+  textAt(margin: number): string {
+    return indentLines((this.written ??= this.write(this.value)), margin);
+  }
+
+  indented(width: number): Slot {
+    const slot = new Slot(this.form, this.value, this.offset, () => this.textAt(0));
+    slot.margin = this.margin + width;
+    return slot;
+  }
+}
+
+export type Leaf = OwnText | Slot;
+
+/** Texts in a row. It shares its parts, so that a string which grows in a loop is not copied each time. */
+export class Fragment extends Text {
+  readonly parts: readonly Text[];
+  readonly isNothing: boolean;
+  /** Whether it is the template's own text throughout. */
+  readonly isOwn: boolean;
+  /** Set on what `printf` and its like make, which an author may have meant as structure or as one string. */
+  isComputed = false;
+  private readonly count: number;
+  private readonly budget: Budget;
+  private joined: string | undefined;
+
+  /** `text` is for a fragment that keeps more of its data than Helm's string would. */
+  constructor(parts: readonly Text[], budget: Budget, text?: string) {
+    super();
+    this.parts = parts;
+    this.budget = budget;
+    this.joined = text;
+    this.isNothing = parts.length > 0;
+    this.isOwn = true;
+    this.count = 1;
+    for (const part of parts) {
+      this.count += part instanceof Fragment ? part.count : 1;
+      this.isNothing &&= part.isNothing;
+      this.isOwn &&= isOwn(part);
+    }
+    checkListLength(this.count >> 1);
+    budget.spend(parts.length + 2);
+  }
+
+  get text(): string {
+    if (this.joined !== undefined) return this.joined;
+    let text = "";
+    for (const part of flatten(this.parts, this.budget, (fragment) => fragment.joined !== undefined)) {
+      checkTextLength((text += part.text).length);
+    }
+    this.budget.spendOnText(text.length);
+    return (this.joined = text);
+  }
+}
+
+/** Opens every fragment but those that `isKept` picks. They may nest deeper than the stack goes. */
+export function flatten(parts: readonly Text[], budget: Budget, isKept?: (fragment: Fragment) => boolean): Text[] {
+  const flat: Text[] = [];
+  const pending: Text[] = [];
+  let opened = 0;
+  for (const first of parts) {
+    for (let part: Text | undefined = first; part !== undefined; part = pending.pop()) {
+      if (!(part instanceof Fragment) || isKept?.(part)) {
+        flat.push(part);
+      } else {
+        for (const inner of part.parts.toReversed()) pending.push(inner);
+        budget.spend(part.parts.length);
+        checkListLength((opened += part.parts.length) >> 1);
+      }
+    }
+  }
+  return flat;
+}
+
+export function leavesOf(text: Text, budget: Budget): Leaf[] {
+  return flatten([text], budget) as Leaf[]; // With every fragment opened, only these two kinds are left.
+}
+
+export const isOwn = (value: GoValue): boolean =>
+  value instanceof OwnText || (value instanceof Fragment && value.isOwn);
+
+/** Marks the place of a slot in a text. No `OwnText` holds it, and YAML allows it nowhere. */
+export const HOLE = "\0";
+
+export function ownText(text: string, offset: number, isVerbatim = false): Text {
+  return text.includes(HOLE) ? stringSlot(text, offset) : new OwnText(text, offset, isVerbatim);
+}
+
+const asString = (value: GoValue): string => (typeof value === "string" ? value : "");
+
+export const stringSlot = (text: string | undefined, offset: number): Slot => new Slot("datum", text, offset, asString);
+
+export function datumSlot(value: GoValue, offset: number, budget: Budget): Slot {
+  const isPlain = typeof value === "string" || isNil(value);
+  return new Slot("datum", value, offset, isPlain ? asString : (datum) => show(datum, budget));
+}
+
+/** What a string function makes of a missing value: an empty string that still counts as missing. */
+export const NOTHING = stringSlot(undefined, 0);
+
+/** Adds spaces after every line break. */
+export function indentLines(text: string, width: number): string {
+  if (width <= 0) return text;
+  let length = text.length;
+  for (let i = text.indexOf("\n"); i >= 0; i = text.indexOf("\n", i + 1)) checkTextLength((length += width));
+  return length === text.length ? text : text.replaceAll("\n", `\n${" ".repeat(width)}`);
+}

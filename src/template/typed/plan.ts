@@ -1,0 +1,164 @@
+import { MAX_NESTING } from "../../values/json.js";
+import type { Value } from "../../values/value.js";
+import { mergedEntries, resolveKey, resolveScalar } from "../../values/yaml/index.js";
+import type { MapNode, ScalarNode, YamlNode } from "../../values/yaml/index.js";
+import { errorAt } from "../../values/yaml/source.js";
+import type { Budget } from "../limits.js";
+import { markerPattern, type Skeleton } from "./skeleton.js";
+
+/** A slot within a scalar. `stripped` is the indentation that a block scalar takes from its line. */
+export interface Hole {
+  index: number;
+  stripped: number;
+}
+
+export type ScalarPlan =
+  /** `spelling` is set where a string field takes the text as written. */
+  | { kind: "constant"; value: Value; spelling: string | undefined }
+  | { kind: "slot"; index: number }
+  /** No value, but for slots that became comments. */
+  | { kind: "void"; indexes: number[] }
+  | { kind: "text"; pieces: (string | Hole)[]; node: ScalarNode };
+
+export type EntryPlan =
+  | { kind: "own"; key: string; spelling: string; value: Plan }
+  | { kind: "data"; key: ScalarPlan; index: number; value: Plan }
+  | { kind: "spread"; index: number };
+
+/** How to build the result from the slots of any output with the same outline. */
+export type Plan =
+  | ScalarPlan
+  | { kind: "map"; entries: EntryPlan[] }
+  | { kind: "list"; items: (Plan | { kind: "spread"; index: number })[] };
+
+export class Planner {
+  private readonly skeleton: Skeleton;
+  private readonly budget: Budget;
+  private readonly marker: RegExp;
+
+  constructor(skeleton: Skeleton, budget: Budget) {
+    this.skeleton = skeleton;
+    this.budget = budget;
+    this.marker = markerPattern(skeleton.fence);
+  }
+
+  root(node: YamlNode | undefined): Plan {
+    return node === undefined || isMissing(node) ? this.voids(0, -1) : this.plan(node, 0);
+  }
+
+  private plan(node: YamlNode, depth: number): Plan {
+    this.budget.spend(4);
+    if (node.kind === "scalar")
+      return isMissing(node) ? this.voids(node.offset, this.columnOf(node.offset) - 1) : this.scalar(node);
+    if (depth >= MAX_NESTING) {
+      throw errorAt(this.skeleton, node.offset, `it nests more than ${MAX_NESTING} deep`, "limit-exceeded");
+    }
+    if (node.kind === "map") return { kind: "map", entries: this.entries(node, depth + 1) };
+    return { kind: "list", items: node.items.map((item) => this.spread(item, "l") ?? this.plan(item, depth + 1)) };
+  }
+
+  private entries(map: MapNode, depth: number): EntryPlan[] {
+    return mergedEntries(
+      { ...map, entries: map.entries.map((entry) => this.hideMergedSlot(entry)) },
+      this.skeleton,
+    ).map(({ key, value: node }): EntryPlan => {
+      const spread = this.spread(key, "m");
+      if (spread !== undefined) return spread;
+      const isVoid = isMissing(node) && key.kind === "scalar";
+      const value = isVoid ? this.voids(key.end, this.columnOf(key.offset)) : this.plan(node, depth);
+      const hole = key.kind === "scalar" ? this.pieces(key).find((piece) => typeof piece !== "string") : undefined;
+      if (key.kind === "scalar" && hole) return { kind: "data", key: this.scalar(key), index: hole.index, value };
+      const name = resolveKey(key, this.skeleton);
+      return { kind: "own", key: name, spelling: key.kind === "scalar" ? key.text : name, value };
+    });
+  }
+
+  /** `<<: {{ toJson .x }}` is a spread by another name. */
+  private hideMergedSlot(entry: MapNode["entries"][number]): MapNode["entries"][number] {
+    const { key, value } = entry;
+    if (key.kind !== "scalar" || key.text !== "<<" || key.style !== "plain" || value.kind !== "scalar") return entry;
+    const plan = isMissing(value) ? this.voids(key.end, this.columnOf(key.offset)) : this.scalar(value);
+    const index = plan.kind === "slot" ? plan.index : plan.kind === "void" ? plan.indexes[0] : undefined;
+    const { fence } = this.skeleton;
+    return index === undefined ? entry : { key: { ...key, text: `${fence}m${index}${fence}` }, value };
+  }
+
+  private spread(node: YamlNode, letter: "m" | "l"): { kind: "spread"; index: number } | undefined {
+    const { fence } = this.skeleton;
+    if (node.kind !== "scalar" || node.style !== "plain" || !node.text.startsWith(fence + letter)) return undefined;
+    const index = Number(node.text.slice(2, -1));
+    if (Number.isInteger(index)) return { kind: "spread", index };
+    throw errorAt(this.skeleton, node.offset, "what follows a serialized value is indented too far");
+  }
+
+  private scalar(node: ScalarNode): ScalarPlan {
+    if (!node.text.includes(this.skeleton.fence)) {
+      const value = resolveScalar(node, this.skeleton);
+      const isSpelled = node.style === "plain" && node.tag === undefined && value !== null;
+      return { kind: "constant", value, spelling: isSpelled ? node.text : undefined };
+    }
+    const pieces = this.pieces(node);
+    const [only] = pieces;
+    const isWhole = node.style === "plain" || node.text.startsWith(`${this.skeleton.fence}q`);
+    if (isWhole && node.tag === undefined && pieces.length === 1 && typeof only === "object") {
+      return { kind: "slot", index: only.index };
+    }
+    return { kind: "text", pieces, node };
+  }
+
+  private pieces({ text, style }: ScalarNode): (string | Hole)[] {
+    const pieces: (string | Hole)[] = [];
+    let end = 0;
+    let stripped = 0;
+    this.marker.lastIndex = 0;
+    for (let match = this.marker.exec(text); match !== null; match = this.marker.exec(text)) {
+      const index = Number(match[1] ?? match[2] ?? match[3] ?? match[4] ?? match[5]);
+      if (end === 0 && (style === "literal" || style === "folded")) {
+        const start = this.skeleton.spans[index]?.start ?? 0;
+        stripped = indentationAt(this.skeleton.text, start) - indentationAt(text, match.index);
+      }
+      if (match.index > end) pieces.push(text.slice(end, match.index));
+      pieces.push({ index, stripped });
+      end = this.marker.lastIndex;
+    }
+    if (end < text.length) pieces.push(text.slice(end));
+    if (pieces.some((piece) => typeof piece === "string" && piece.includes(this.skeleton.fence))) {
+      throw errorAt(this.skeleton, 0, "a serialized map is in the middle of a string");
+    }
+    return pieces;
+  }
+
+  /** The slots that follow `start` as comments and belong under `column`. */
+  private voids(start: number, column: number): ScalarPlan {
+    const { text, fence } = this.skeleton;
+    const comment = /[\s:]*(?:---\s*)?(#[^\n]*)/y;
+    comment.lastIndex = start;
+    const indexes: number[] = [];
+    for (let match = comment.exec(text); match !== null; match = comment.exec(text)) {
+      const [, line = ""] = match;
+      if (!line.startsWith(`#${fence}v`)) continue;
+      const indentation = this.columnOf(comment.lastIndex - line.length) - column;
+      const index = parseInt(line.slice(3), 10);
+      // YAML lets a list start in its key's own column, and nothing else.
+      if (indentation >= 0) indexes.push(indentation > 0 ? index : ~index);
+    }
+    return { kind: "void", indexes };
+  }
+
+  private columnOf(offset: number): number {
+    const column = offset - this.skeleton.text.lastIndexOf("\n", offset - 1) - 1;
+    this.budget.spend(column >> 4);
+    return Math.max(column, 0);
+  }
+}
+
+function isMissing(node: YamlNode): boolean {
+  return node.kind === "scalar" && node.text === "" && node.style === "plain" && node.tag === undefined;
+}
+
+function indentationAt(text: string, offset: number): number {
+  const start = offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
+  let end = start;
+  while (text[end] === " ") end++;
+  return end - start;
+}

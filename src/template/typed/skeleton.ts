@@ -1,0 +1,83 @@
+import { fail } from "../failure.js";
+import { HOLE } from "./fragment.js";
+
+/** The YAML that gets parsed: the template's own text, with a marker for each slot. */
+export interface Skeleton {
+  text: string;
+  /** The character around each marker. The template's text neither holds it nor has an escape for it. */
+  fence: string;
+  /** For each slot, where its marker starts and ends in `text`. */
+  spans: { start: number; end: number }[];
+}
+
+const FIRST_FENCE = 0xe000;
+const LAST_FENCE = 0xf8ff;
+const ENDS_LINE = /^(?:[ \t]*\r?\n|[ \t]+#)/;
+const STARTS_BLOCK = /^ *(?:- +)*$/;
+
+/**
+ * Writes each hole of an outline so that YAML accepts it where it stands. On a line of its own a block map becomes an
+ * entry and a block list an item, to be spread among their siblings. What may stand for no entries at all becomes a
+ * comment, which counts only if its parent gets no other value. With `isLenient`, so does a line's lone empty string.
+ */
+export function buildSkeleton(outline: string, isLenient: boolean): Skeleton {
+  const fence = pickFence(outline);
+  const [first = "", ...pieces] = outline.split(HOLE);
+  const spans: Skeleton["spans"] = [];
+  let text = first;
+  let line = lastLine("", first);
+  for (const [index, piece] of pieces.entries()) {
+    const own = piece.slice(1);
+    const after = index === pieces.length - 1 ? `${own}\n` : own;
+    const mark = (letter: string): string => `${fence}${letter}${index}${fence}`;
+    const marker = writeMarker(piece.charAt(0), { line, after, isLenient }, mark);
+    spans.push({ start: text.length, end: text.length + marker.length });
+    text += marker + own;
+    line = lastLine(line + marker, own);
+  }
+  return { text, fence, spans };
+}
+
+/** The line so far. Only a short one can be mere indentation, so a long one is cut. */
+function lastLine(before: string, own: string): string {
+  const start = own.lastIndexOf("\n");
+  const line = start < 0 ? before + own : own.slice(start + 1);
+  return line.length > 2000 ? `x${line.slice(-2)}` : line;
+}
+
+interface Surroundings {
+  line: string;
+  after: string;
+  isLenient: boolean;
+}
+
+function writeMarker(kind: string, { line, after, isLenient }: Surroundings, mark: (letter: string) => string): string {
+  if (kind === "d") return mark("d");
+  // JSON needs no space after the colon of a quoted key.
+  if (kind === "q") return /^:(?!\s)/.test(after) && /[{,]\s*$|^\s*$/.test(line) ? `"${mark("q")}"` : mark("d");
+  const endsLine = ENDS_LINE.test(after);
+  if (kind === "n" || kind === "b") {
+    if (endsLine && /(?:^|[ \t])$/.test(line)) return `#${mark("v")}`;
+    const standsAlone = /(?:^|[\s[{,"']|":)$/.test(line) && /^[\s,\]}:"']/.test(after);
+    return kind === "n" && standsAlone ? mark("d") : "";
+  }
+  if (!endsLine || !STARTS_BLOCK.test(line)) return mark("d");
+  if (kind === "m") return `${mark("m")}: ~`;
+  if (kind === "l") return `- ${mark("l")}`;
+  return kind === "v" || isLenient ? `#${mark("v")}` : mark("d");
+}
+
+/** Matches a marker with what `writeMarker` put around it. The one group that takes part is the slot's index. */
+export function markerPattern(fence: string): RegExp {
+  const forms = ["§d(\\d+)§", "#§v(\\d+)§", "§m(\\d+)§: ~", "(?:- )?§l(\\d+)§", '"?§q(\\d+)§"?'];
+  return new RegExp(forms.join("|").replaceAll("§", fence), "g");
+}
+
+function pickFence(text: string): string {
+  const taken = new Set<number>();
+  for (const [char, digits] of text.matchAll(/[\ue000-\uf8ff]|\\(?:u|U0000)([\da-fA-F]{4})/g)) {
+    taken.add(digits === undefined ? char.charCodeAt(0) : parseInt(digits, 16));
+  }
+  for (let code = FIRST_FENCE; code <= LAST_FENCE; code++) if (!taken.has(code)) return String.fromCharCode(code);
+  return fail("the template's text holds every private-use character; leave one free");
+}
