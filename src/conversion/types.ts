@@ -83,6 +83,6 @@ export interface Converter {
   read(stored: Stored, version: string): Values;
   /** Admits the spec, with ratcheting against `previous`, and works out what to store. */
   write(request: WriteRequest): WriteResult;
-  /** Stores the same application in another version. Throws if the result would be less valid than the original. */
+  /** Stores the same application in another version. Throws if the result is invalid, or if invalid values would be dropped. */
   migrate(stored: Stored, to: string): MigrationResult;
 }

@@ -1,0 +1,106 @@
+import type { SchemaOptions } from "../schema/types.js";
+import { ValidationError } from "../values/errors.js";
+import { formatPath } from "../values/path.js";
+import { isEqual, type Values } from "../values/value.js";
+import { changesOf } from "./edits/patch.js";
+import { withoutReservedKeys } from "./fields.js";
+import { decodePreserved, encodePreserved, type Overlays } from "./preserved.js";
+import { legacyVersion, stamp, stampedVersion } from "./stamp.js";
+import { normalize } from "./step.js";
+import type { Converter, MigrationResult, Stored, Version, VersionSource, WriteRequest, WriteResult } from "./types.js";
+import { VersionTree } from "./version-tree.js";
+import { type Home, Views } from "./views.js";
+import { admitWrite, lossWarnings } from "./write.js";
+
+export interface ConverterOptions extends SchemaOptions {
+  /**
+   * The version to store, when that is not the one whose source says `storage`. That one is then only the root of the
+   * tree, as a newer version is after a rollback.
+   */
+  storageVersion?: string | undefined;
+}
+
+/** Compiles the versions of one application. Throws, with the place, for whatever would keep them from converting. */
+export function createConverter(sources: readonly VersionSource[], options: ConverterOptions = {}): Converter {
+  const { storageVersion, ...schemaOptions } = options;
+  const tree = new VersionTree(sources, { dialect: "helm", ...schemaOptions });
+  const storage = storageVersion === undefined ? tree.root : tree.get(storageVersion);
+  for (const version of tree.versions) version.storage = version === storage;
+
+  const project = (values: Values, route: { from: string; to: string }): Values => {
+    const [from, to] = [tree.get(route.from), tree.get(route.to)];
+    return tree.project(normalize(from, withoutReservedKeys(values)), from, to);
+  };
+  return {
+    versions: tree.versions,
+    storageVersion: storage.name,
+    legacyDefault: legacyVersion(tree)?.name,
+    version: (name) => tree.get(name),
+    project,
+    convert: (values, route) => valid(project(values, route), tree.get(route.to)),
+    storedVersion: (stored) => stampedVersion(tree, stored.values).name,
+    read: (stored, version) => Views.open(tree, homeOf(tree, stored)).spec(tree.get(version)),
+    write: (request) => write(tree, request, storage),
+    migrate: (stored, to) => migrate(tree, stored, tree.get(to)),
+  };
+}
+
+function homeOf(tree: VersionTree, { values, preserved }: Stored): Home {
+  return { version: stampedVersion(tree, values), values, overlays: decodePreserved(preserved) };
+}
+
+function storedOf({ version, values, overlays }: Home, previous: Stored | undefined): Stored {
+  const stamped = stamp(values, version, previous?.values);
+  // New digests alone are not worth a write.
+  const isSame =
+    previous && isEqual(stamped, previous.values) && haveSameChanges(overlays, decodePreserved(previous.preserved));
+  const preserved = isSame ? previous.preserved : encodePreserved(overlays);
+  return preserved === undefined ? { values: stamped } : { values: stamped, preserved };
+}
+
+function haveSameChanges(left: Overlays, right: Overlays): boolean {
+  return left.size === right.size && [...left].every(([name, { keys }]) => isEqual(keys, right.get(name)?.keys));
+}
+
+function write(tree: VersionTree, { spec, version, previous, storeAs }: WriteRequest, storage: Version): WriteResult {
+  const request = { spec, version: tree.get(version), old: previous && Views.open(tree, homeOf(tree, previous)) };
+  const destination = storeAs === undefined ? storage : tree.get(storeAs);
+  const views = admitWrite(tree, request, [storage, destination]);
+  const home = views.storeAs(destination);
+
+  const warnings = lossWarnings(tree, request, views);
+  const waiting = destination === storage ? [] : fieldsSetAside(home.overlays, [request.version]);
+  if (waiting.length > 0) {
+    warnings.push(`${waiting.join(", ")}: kept, but without effect while the chart expects ${destination.name}`);
+  }
+  return { stored: storedOf(home, previous), warnings };
+}
+
+function migrate(tree: VersionTree, stored: Stored, to: Version): MigrationResult {
+  const old = homeOf(tree, stored);
+  const views = Views.open(tree, old);
+  valid(views.spec(to), to);
+  const home = views.storeAs(to);
+  const setAside = fieldsSetAside(home.overlays, tree.route(old.version, to));
+  // What a template does with invalid values is an accident, and a default in their place would change what runs.
+  if (setAside.length > 0) valid(views.spec(old.version), old.version);
+  return { stored: storedOf(home, stored), setAside };
+}
+
+/** Order is left out, and so is a field that is only unset: the stored version says the same in its own way. */
+function fieldsSetAside(overlays: Overlays, versions: readonly Version[]): string[] {
+  const fields = versions.flatMap(({ name, compiled }) => {
+    const overlay = overlays.get(name);
+    const changes = overlay ? changesOf(overlay, compiled.root) : [];
+    return changes
+      .filter(({ kind }) => kind === "add" || kind === "replace")
+      .map(({ path }) => formatPath(["spec", ...path]));
+  });
+  return [...new Set(fields)];
+}
+
+function valid(values: Values, version: Version): Values {
+  const errors = version.compiled.validate(values);
+  if (errors.length > 0) throw new ValidationError(`the values are invalid in ${version.name}`, errors);
+  return values;
+}

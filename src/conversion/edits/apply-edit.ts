@@ -1,0 +1,123 @@
+import type { SchemaNode } from "../../schema/types.js";
+import { listAt } from "../../values/path.js";
+import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../../values/value.js";
+import { childNode } from "../fields.js";
+import { invert, matchByKey, matchEdited, type Matches, matchProjected } from "./match-items.js";
+
+/** An edit, as the values before and after it. */
+export interface Edit<T> {
+  before: T;
+  after: T;
+}
+
+/**
+ * Applies an edit to `whole`, of which the edit's author saw only `edit.before`. What the edit does not touch stays as
+ * it is in `whole`; where both differ from `before`, the edit wins.
+ */
+export function applyEdit(whole: Values, { before, after }: Edit<Values>, node: SchemaNode | undefined): Values {
+  const result: Values = {};
+  for (const key of new Set([...Object.keys(whole), ...Object.keys(after)])) {
+    const current = getOwn(whole, key);
+    const edit = { before: getOwn(before, key), after: getOwn(after, key) };
+    const field = node?.properties.get(key);
+    const isFieldRemoved = field !== undefined && edit.before !== undefined && edit.after === undefined;
+    const value = isFieldRemoved
+      ? remainder(current, edit.before, field)
+      : editValue(current, edit, childNode(node, key));
+    if (value !== undefined) setOwn(result, key, value);
+  }
+  return result;
+}
+
+function editValue(whole: Value | undefined, edit: Edit<Value | undefined>, node?: SchemaNode): Value | undefined {
+  const { before, after } = edit;
+  if (isEqual(before, after)) return whole;
+  if (isMap(whole) && isMap(after)) return applyEdit(whole, { before: isMap(before) ? before : {}, after }, node);
+  if (Array.isArray(whole) && Array.isArray(after) && !isEqual(before, whole)) {
+    return editList(whole, { before: Array.isArray(before) ? before : [], after }, node);
+  }
+  return after;
+}
+
+/**
+ * What stays of a field that an edit removes. An item takes its hidden fields with it, but a field only holds what is
+ * in it, and a template may leave it out as soon as all that it knows there is gone.
+ */
+function remainder(whole: Value | undefined, seen: Value | undefined, node: SchemaNode): Value | undefined {
+  if (Array.isArray(whole) && Array.isArray(seen)) {
+    const items = editList(whole, { before: seen, after: [] }, node);
+    return items.length > 0 ? items : undefined;
+  }
+  if (!isMap(whole) || !isMap(seen)) return undefined;
+  const hidden: Values = {};
+  for (const [key, value] of Object.entries(whole)) {
+    const [field, shown] = [node.properties.get(key), getOwn(seen, key)];
+    const isHidden = shown === undefined || (!isEqual(value, shown) && isEqual(shown, field?.default));
+    const kept = isHidden ? value : field && remainder(value, shown, field);
+    if (kept !== undefined) setOwn(hidden, key, kept);
+  }
+  const isComplete = listAt(node.source, "required").every(
+    (key) => typeof key !== "string" || Object.hasOwn(hidden, key) || node.properties.get(key)?.default !== undefined,
+  );
+  return isComplete && Object.keys(hidden).length > 0 ? hidden : undefined;
+}
+
+/** An item of the result, with where it stood in the whole list and where it stands in the edited one. */
+interface Placed {
+  value: Value;
+  inWhole: number | undefined;
+  inAfter: number | undefined;
+}
+
+function editList(whole: Value[], { before, after }: Edit<Value[]>, node: SchemaNode | undefined): Value[] {
+  const wholeOfBefore = matchProjected(before, whole, node);
+  const afterOfBefore = matchEdited(before, after, node);
+  const beforeOfWhole = invert(wholeOfBefore, whole.length);
+  const beforeOfAfter = invert(afterOfBefore, after.length);
+  const wholeByKey = matchByKey(after, whole, node) ?? [];
+
+  const edited: Placed[] = [];
+  after.forEach((item, inAfter) => {
+    const inBefore = beforeOfAfter[inAfter];
+    // An item that the edit adds may be there already, unseen.
+    const namesake = wholeByKey[inAfter];
+    const unseen = namesake !== undefined && beforeOfWhole[namesake] === undefined ? namesake : undefined;
+    const inWhole = inBefore === undefined ? unseen : wholeOfBefore[inBefore];
+    const value = editValue(itemAt(whole, inWhole), { before: itemAt(before, inBefore), after: item }, node?.items);
+    if (value !== undefined) edited.push({ value, inWhole, inAfter });
+  });
+  const taken = new Set(edited.map(({ inWhole }) => inWhole));
+  const hidden = whole
+    .map((value, inWhole) => ({ value, inWhole, inAfter: undefined }))
+    .filter(({ inWhole }) => beforeOfWhole[inWhole] === undefined && !taken.has(inWhole));
+
+  const isOrderHidden = !isAscending(wholeOfBefore) && isAscending(afterOfBefore);
+  const items = isOrderHidden ? inOrderOfWhole([...edited, ...hidden]) : weave(edited, hidden);
+  return items.map(({ value }) => value);
+}
+
+function itemAt(list: readonly Value[], index: number | undefined): Value | undefined {
+  return index === undefined ? undefined : list[index];
+}
+
+function isAscending(matches: Matches): boolean {
+  const indexes = matches.filter((index) => index !== undefined);
+  return indexes.every((index, i) => index > (indexes[i - 1] ?? -1));
+}
+
+/** New items go last. */
+function inOrderOfWhole(items: Placed[]): Placed[] {
+  const last = Number.MAX_SAFE_INTEGER;
+  return items.sort((a, b) => (a.inWhole ?? last) - (b.inWhole ?? last));
+}
+
+/** Puts each hidden item back after the item that it followed. */
+function weave(edited: readonly Placed[], hidden: readonly Placed[]): Placed[] {
+  const followers = new Map<Placed | undefined, Placed[]>();
+  let leader: Placed | undefined;
+  for (const item of inOrderOfWhole([...edited, ...hidden])) {
+    if (item.inAfter !== undefined) leader = item;
+    else if (followers.get(leader)?.push(item) === undefined) followers.set(leader, [item]);
+  }
+  return [...(followers.get(undefined) ?? []), ...edited.flatMap((item) => [item, ...(followers.get(item) ?? [])])];
+}

@@ -1,0 +1,69 @@
+import type { SchemaNode } from "../../schema/types.js";
+import { getOwn, isMap, setOwn, type Value, type Values } from "../../values/value.js";
+import { childNode } from "../fields.js";
+import { itemKeys } from "./match-items.js";
+import { type Addition, type Change, digest, itemIds, type ListPatch, type MapPatch, type Patch } from "./patch.js";
+
+type Filter = (change: Change) => boolean;
+
+/** Applies those changes of a patch that `wanted` lets through and that find what they expect. */
+export function applyPatch(
+  map: Values,
+  patch: MapPatch,
+  node: SchemaNode | undefined,
+  wanted: Filter = () => true,
+): Values {
+  const result = { ...map };
+  for (const [key, inner] of Object.entries(patch.keys)) {
+    const value = patchValue(getOwn(map, key), inner, childNode(node, key), wanted);
+    if (value === undefined) delete result[key];
+    else setOwn(result, key, value);
+  }
+  return result;
+}
+
+function patchValue(
+  value: Value | undefined,
+  patch: Patch,
+  node: SchemaNode | undefined,
+  wanted: Filter,
+): Value | undefined {
+  if ("keys" in patch) return isMap(value) ? applyPatch(value, patch, node, wanted) : value;
+  if ("items" in patch) return Array.isArray(value) ? patchList(value, patch, node, wanted) : value;
+  if (!wanted(patch) || patch.was !== (value === undefined ? undefined : digest(value))) return value;
+  if (!("splice" in patch)) return patch.show;
+  const [start, length, text] = patch.splice;
+  return typeof value === "string" ? value.slice(0, start) + text + value.slice(start + length) : value;
+}
+
+function patchList(list: Value[], patch: ListPatch, node: SchemaNode | undefined, wanted: Filter): Value[] {
+  const ids = itemIds(list, node);
+  const items = ids.map((id, index) => {
+    const inner = getOwn(patch.items, id);
+    return inner ? patchValue(list[index], inner, node?.items, wanted) : list[index];
+  });
+
+  const order = new Set<number>();
+  if (patch.order && wanted(patch.order) && patch.order.was === digest(ids)) {
+    for (const [start, length] of patch.order.runs) {
+      for (let index = start; index < Math.min(start + length, items.length); index++) order.add(index);
+    }
+  }
+  for (const index of items.keys()) order.add(index);
+  const kept = [...order].map((index) => items[index]).filter((item) => item !== undefined);
+
+  // An item gives way to a namesake that has appeared since the patch was made.
+  const taken = new Set(ids);
+  const isNew = ({ item, again }: Addition): boolean => again === true || !taken.has(itemKeys([item], node)?.[0] ?? "");
+  return insert(kept, (patch.add ?? []).filter(wanted).filter(isNew));
+}
+
+function insert(list: readonly Value[], additions: readonly Addition[]): Value[] {
+  const result: Value[] = [];
+  let next = 0;
+  for (const { at, item } of additions) {
+    while (result.length < at && next < list.length) result.push(list[next++] ?? null);
+    result.push(item);
+  }
+  return result.concat(list.slice(next));
+}

@@ -1,0 +1,63 @@
+import type { SchemaNode } from "../../schema/types.js";
+import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../../values/value.js";
+import { childNode } from "../fields.js";
+import { invert, itemKeys, matchProjected } from "./match-items.js";
+import { type Addition, digest, itemIds, type ListPatch, type MapPatch, type Patch, type Splice } from "./patch.js";
+
+/** A string that shares less than this with the other is replaced whole. */
+const MIN_SHARED_TEXT = 32;
+
+/** The patch that turns `from` into `to`. It has no keys when they are equal. */
+export function makePatch(from: Values, to: Values, node: SchemaNode | undefined): MapPatch {
+  const keys: Record<string, Patch> = {};
+  for (const key of new Set([...Object.keys(to), ...Object.keys(from)])) {
+    const patch = patchValue(getOwn(from, key), getOwn(to, key), childNode(node, key));
+    if (patch) setOwn(keys, key, patch);
+  }
+  return { keys };
+}
+
+function patchValue(from: Value | undefined, to: Value | undefined, node: SchemaNode | undefined): Patch | undefined {
+  if (isEqual(from, to)) return undefined;
+  if (isMap(from) && isMap(to)) return makePatch(from, to, node);
+  if (Array.isArray(from) && Array.isArray(to)) return patchList(from, to, node);
+  const splice = typeof from === "string" && typeof to === "string" ? patchText(from, to) : undefined;
+  return splice ?? { ...(from !== undefined && { was: digest(from) }), ...(to !== undefined && { show: to }) };
+}
+
+function patchList(from: Value[], to: Value[], node: SchemaNode | undefined): ListPatch {
+  const ids = itemIds(from, node);
+  const matches = matchProjected(from, to, node);
+  const patch: ListPatch = { items: {} };
+  ids.forEach((id, index) => {
+    const match = matches[index];
+    const inner = patchValue(from[index], match === undefined ? undefined : to[match], node?.items);
+    if (inner) setOwn(patch.items, id, inner);
+  });
+
+  const origins = invert(matches, to.length);
+  const runs: [number, number][] = [];
+  for (const origin of origins.filter((index) => index !== undefined)) {
+    const run = runs.at(-1);
+    if (run && run[0] + run[1] === origin) run[1]++;
+    else runs.push([origin, 1]);
+  }
+  if (runs.some(([start], i) => start < (runs[i - 1]?.[0] ?? 0))) patch.order = { was: digest(ids), runs };
+
+  const taken = new Set(ids);
+  const add = to.flatMap((item, at): Addition[] => {
+    if (origins[at] !== undefined) return [];
+    return [taken.has(itemKeys([item], node)?.[0] ?? "") ? { at, item, again: true } : { at, item }];
+  });
+  return add.length > 0 ? { ...patch, add } : patch;
+}
+
+function patchText(from: string, to: string): Splice | undefined {
+  const shortest = Math.min(from.length, to.length);
+  let head = 0;
+  while (head < shortest && from[head] === to[head]) head++;
+  let tail = 0;
+  while (head + tail < shortest && from.at(-1 - tail) === to.at(-1 - tail)) tail++;
+  if (head + tail < MIN_SHARED_TEXT) return undefined;
+  return { was: digest(from), splice: [head, from.length - head - tail, to.slice(head, to.length - tail)] };
+}

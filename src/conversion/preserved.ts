@@ -1,0 +1,76 @@
+import { CozyschemaError } from "../values/errors.js";
+import { parseJson, stringifyJson } from "../values/json.js";
+import { isMap, type Value, type Values } from "../values/value.js";
+import type { MapPatch } from "./edits/patch.js";
+
+const FORMAT = 1;
+/** Kubernetes allows an object 256 KiB of annotations, and others need a little of that. */
+const MAX_BYTES = 250 * 1024;
+
+/** What one version shows beyond its projection. `of` is the digest of the projection that it was made for. */
+export type Overlay = MapPatch & { of: string };
+
+/** Overlays by the name of their version. */
+export type Overlays = ReadonlyMap<string, Overlay>;
+
+export function decodePreserved(preserved: Values | undefined): Overlays {
+  const overlays = new Map<string, Overlay>();
+  if (preserved === undefined) return overlays;
+  if (typeof preserved.format === "number" && preserved.format > FORMAT) {
+    const detail = `the preserved data has format ${preserved.format}, which needs a newer cozyschema`;
+    throw new CozyschemaError("stored-format", detail);
+  }
+  if (preserved.format !== FORMAT || !isMap(preserved.versions)) throw damaged();
+  for (const [name, overlay] of Object.entries(preserved.versions)) {
+    if (!isOverlay(overlay)) throw damaged();
+    overlays.set(name, overlay);
+  }
+  return overlays;
+}
+
+export function encodePreserved(overlays: Overlays): Values | undefined {
+  if (overlays.size === 0) return undefined;
+  const text = stringifyJson({ format: FORMAT, versions: Object.fromEntries(overlays) });
+  const size = Buffer.byteLength(text);
+  if (size > MAX_BYTES) {
+    const subject = `what only ${[...overlays.keys()].join(" and ")} can express`;
+    throw new CozyschemaError("cannot-preserve", `${subject} takes ${size} bytes, and only ${MAX_BYTES} can be kept`);
+  }
+  // Reading it back proves that it can be read, and shares nothing with the values.
+  return parseJson(text) as Values;
+}
+
+function damaged(): CozyschemaError {
+  return new CozyschemaError(
+    "stored-format",
+    "the preserved data is damaged; restore it, or remove it to give up what it held",
+  );
+}
+
+function isOverlay(value: Value): value is Overlay {
+  return isMap(value) && typeof value.of === "string" && isMap(value.keys) && isPatch(value);
+}
+
+function isPatch(patch: Value | undefined): boolean {
+  if (!isMap(patch)) return false;
+  const { keys, items, order, add, was, splice } = patch;
+  if (keys !== undefined) return isMap(keys) && Object.values(keys).every(isPatch);
+  if (items !== undefined) {
+    return (
+      isMap(items) &&
+      Object.values(items).every(isPatch) &&
+      (order === undefined || (isMap(order) && isListOf(order.runs, (run) => isListOf(run, isCount, 2)))) &&
+      (add === undefined || isListOf(add, (entry) => isMap(entry) && isCount(entry.at) && entry.item !== undefined))
+    );
+  }
+  const isSplice = isListOf(splice, (part, i) => (i < 2 ? isCount(part) : typeof part === "string"), 3);
+  return (was === undefined || typeof was === "string") && (splice === undefined || isSplice);
+}
+
+function isListOf(value: Value | undefined, isItem: (item: Value, index: number) => boolean, length?: number): boolean {
+  return Array.isArray(value) && value.length === (length ?? value.length) && value.every(isItem);
+}
+
+function isCount(value: Value | undefined): boolean {
+  return typeof value === "number" && Number.isSafeInteger(value) && value >= 0;
+}

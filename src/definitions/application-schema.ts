@@ -1,0 +1,57 @@
+import type { VersionSource } from "../conversion/types.js";
+import { CozyschemaError, type Location, locateOffset } from "../values/errors.js";
+import { isMap } from "../values/value.js";
+import { locatePath, nodeAt, nodeToValue, parseYamlNodes, type ScalarNode } from "../values/yaml/index.js";
+import { FieldReader, type Locate } from "./field-reader.js";
+import { readVersionSource, VERSION_FIELDS } from "./version-source.js";
+
+const HEADER = { apiVersion: "cozystack.io/v1", kind: "ApplicationSchema" };
+
+export interface ApplicationSchema {
+  packageName: string;
+  metadata: FieldReader;
+  version: VersionSource;
+}
+
+/** Reads the ApplicationSchemas in one file. */
+export function readApplicationSchemas(text: string, file: string): ApplicationSchema[] {
+  const source = { text, file };
+  return parseYamlNodes(text, file).flatMap((root) => {
+    const locate: Locate = (path, within) => {
+      const node = within && nodeAt(root, path);
+      return within && node?.kind === "scalar"
+        ? { file, ...locateWithin(text, node, within) }
+        : locatePath(root, path, source);
+    };
+    const document = nodeToValue(root, source);
+    if (document === null) return [];
+    if (!isMap(document)) {
+      throw new CozyschemaError("invalid-package", "an ApplicationSchema must be a map", { location: locate([]) });
+    }
+
+    const fields = new FieldReader(document, locate);
+    for (const [key, value] of Object.entries(HEADER))
+      if (fields.string(key) !== value) fields.fail(key, `must be ${value}`);
+    fields.allowOnly("apiVersion", "kind", "metadata", "spec");
+    const metadata = fields.child("metadata");
+    const spec = fields.child("spec").allowOnly("version", "legacyDefault", ...VERSION_FIELDS);
+    const version = readVersionSource(spec, "version", spec.boolean("legacyDefault") ?? false);
+    return [{ packageName: metadata.requiredString("name"), metadata, version }];
+  });
+}
+
+/** Where a place in a scalar's content is in the file. Folded lines and escapes leave only the scalar's own place. */
+function locateWithin(text: string, node: ScalarNode, within: { line: number; column: number }): Location {
+  const start = locateOffset(text, node.offset);
+  if (node.style === "literal") {
+    const line = start.line + within.line;
+    const written = text.split("\n")[line - 1]?.replace(/\r$/, "") ?? "";
+    const content = node.text.split("\n")[within.line - 1] ?? "";
+    return { line, column: Math.max(0, written.length - content.length) + within.column };
+  }
+  const quote = node.style === "plain" ? 0 : 1;
+  const isVerbatim = text.startsWith(node.text.slice(0, within.column), node.offset + quote);
+  return within.line === 1 && isVerbatim
+    ? { line: start.line, column: start.column + quote + within.column - 1 }
+    : start;
+}

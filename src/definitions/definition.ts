@@ -1,0 +1,106 @@
+import { createConverter } from "../conversion/converter.js";
+import type { Converter, VersionSource } from "../conversion/types.js";
+import { isDns1035Label } from "../kube/names.js";
+import { CozyschemaError } from "../values/errors.js";
+import { parseJson, stringifyJson } from "../values/json.js";
+import { formatPath, stringAt } from "../values/path.js";
+import { isMap, type Value, type Values } from "../values/value.js";
+import { FieldReader, type Locate } from "./field-reader.js";
+import type { Definition } from "./types.js";
+import { readVersionSource, versionFields } from "./version-source.js";
+
+/** The one version of a definition that has no `versions`, and the one that Cozystack's dashboard writes to. */
+export const FIRST_VERSION = "v1alpha1";
+
+/** Checks an ApplicationDefinition and compiles its versions. */
+export function parseDefinition(object: Values): Definition {
+  return { ...definitionNames(object), object, converter: createConverter(definitionVersions(object)) };
+}
+
+function definitionNames(object: Values): Omit<Definition, "object" | "converter"> {
+  const fields = readerOf(object);
+  const application = fields.child("spec").child("application");
+  const kind = application.requiredString("kind");
+  if (!isDns1035Label(kind.toLowerCase())) application.fail("kind", "must be a name such as Postgres");
+  const resourceName = (key: string): string => {
+    const name = application.requiredString(key);
+    return isDns1035Label(name) ? name : application.fail(key, "must be lower-case letters, digits and dashes");
+  };
+  return {
+    name: fields.child("metadata").requiredString("name"),
+    kind,
+    singular: resourceName("singular"),
+    plural: resourceName("plural"),
+    prefix: fields.child("spec").child("release").string("prefix") ?? "",
+  };
+}
+
+/** The versions that an ApplicationDefinition declares, not yet compiled. */
+export function definitionVersions(object: Values): VersionSource[] {
+  const application = readerOf(object).child("spec").child("application");
+  const versions = application.children("versions");
+  if (versions.length === 0) return [onlyVersion(application)];
+
+  const legacyDefault = application.string("legacyDefault") || undefined;
+  const sources = versions.map((fields) => readVersionSource(fields, "name", fields.string("name") === legacyDefault));
+  if (legacyDefault !== undefined && !sources.some((source) => source.legacyDefault)) {
+    application.fail("legacyDefault", "must name one of the versions");
+  }
+  return sources;
+}
+
+function onlyVersion(application: FieldReader): VersionSource {
+  const text = application.string("openAPISchema")?.trim();
+  const schema = text ? parseSchema(text) : { type: "object" };
+  if (!isMap(schema)) application.fail("openAPISchema", "must be a JSON object");
+  const version = { name: FIRST_VERSION, storage: true, schema };
+  return readVersionSource(new FieldReader(version, () => application.locate(["openAPISchema"])), "name", false);
+}
+
+function parseSchema(text: string): Value {
+  try {
+    return parseJson(text);
+  } catch (error) {
+    if (error instanceof CozyschemaError) return null;
+    throw error;
+  }
+}
+
+/** A definition in a cluster has no lines, so a place is its field, and for a template the line within that. */
+function readerOf(object: Values): FieldReader {
+  const name = stringAt(object, "metadata", "name") ?? "";
+  const locate: Locate = (path, within) => ({ file: `ApplicationDefinition/${name} ${formatPath(path)}`, ...within });
+  return new FieldReader(object, locate);
+}
+
+/** The fields of a definition's `spec.application` that a package decides. Those that are absent must be removed. */
+export function definitionFields({ versions, storageVersion }: Converter): Values {
+  const shown = versions.find(({ name, served }) => name === FIRST_VERSION && served)?.name ?? storageVersion;
+  const fields: Values = { openAPISchema: stringifyJson(versions.find(({ name }) => name === shown)?.schema ?? {}) };
+  if (versions.every(({ name, served, deprecated }) => name === FIRST_VERSION && served && !deprecated)) return fields;
+
+  const legacyDefault = versions.find((version) => version.legacyDefault)?.name;
+  return { ...fields, ...(legacyDefault !== undefined && { legacyDefault }), versions: versions.map(versionFields) };
+}
+
+/** The ApplicationDefinition of a package that has none yet, named as Cozystack names its own. */
+export function defaultDefinition(name: string, converter: Converter): Values {
+  const words = name.split(/[^a-zA-Z0-9]+/);
+  const kind = words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join("");
+  const singular = kind.toLowerCase();
+  const source = `cozystack-${name}-application-default-${name}`;
+  return {
+    apiVersion: "cozystack.io/v1alpha1",
+    kind: "ApplicationDefinition",
+    metadata: { name },
+    spec: {
+      application: { kind, singular, plural: pluralOf(singular), ...definitionFields(converter) },
+      release: { prefix: `${name}-`, chartRef: { kind: "ExternalArtifact", name: source, namespace: "cozy-system" } },
+    },
+  };
+}
+
+function pluralOf(singular: string): string {
+  if (/(s|x|z|ch|sh)$/.test(singular)) return `${singular}es`;
+  return /[^aeiou]y$/.test(singular) ? `${singular.slice(0, -1)}ies` : `${singular}s`;
+}
