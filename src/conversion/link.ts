@@ -95,7 +95,7 @@ export function reconcile(link: Link, outer: Values, inner: Values): Values {
 /** The places of the fields that an edit changes. An item that it adds to a list has no lasting place. */
 export function editedPlaces(version: Version, { before, after }: Edit<Values>): Set<string> {
   const changes = changesOf(makePatch(before, after, version.compiled.root), version.compiled.root);
-  return new Set(changes.filter(({ kind, change }) => kind !== "reorder" && !("at" in change)).map(placeOf));
+  return new Set(changes.filter(({ kind, change }) => kind !== "reorder" && !("item" in change)).map(placeOf));
 }
 
 function placeOf({ path }: LocatedChange): string {

@@ -53,13 +53,14 @@ function isOverlay(value: Value): value is Overlay {
 
 function isPatch(patch: Value | undefined): boolean {
   if (!isMap(patch)) return false;
-  const { keys, items, order, add, was, splice } = patch;
+  const { keys, items, places, order, add, was, splice } = patch;
   if (keys !== undefined) return isMap(keys) && Object.values(keys).every(isPatch);
   if (items !== undefined) {
     return (
       isMap(items) &&
       Object.values(items).every(isPatch) &&
-      (order === undefined || (isMap(order) && isListOf(order.runs, (run) => isListOf(run, isCount, 2)))) &&
+      (places === undefined || (isMap(places) && isMap(places.at) && Object.values(places.at).every(isCount))) &&
+      (order === undefined || isListOf(order, (id) => typeof id === "string")) &&
       (add === undefined || isListOf(add, (entry) => isMap(entry) && isCount(entry.at) && entry.item !== undefined))
     );
   }

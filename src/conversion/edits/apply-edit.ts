@@ -2,7 +2,7 @@ import type { SchemaNode } from "../../schema/types.js";
 import { listAt } from "../../values/path.js";
 import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../../values/value.js";
 import { childNode } from "../fields.js";
-import { invert, matchByKey, matchEdited, type Matches, matchProjected } from "./match-items.js";
+import { invert, isAscending, matchByKey, matchEdited, matchProjected } from "./match-items.js";
 
 /** An edit, as the values before and after it. */
 export interface Edit<T> {
@@ -98,11 +98,6 @@ function editList(whole: Value[], { before, after }: Edit<Value[]>, node: Schema
 
 function itemAt(list: readonly Value[], index: number | undefined): Value | undefined {
   return index === undefined ? undefined : list[index];
-}
-
-function isAscending(matches: Matches): boolean {
-  const indexes = matches.filter((index) => index !== undefined);
-  return indexes.every((index, i) => index > (indexes[i - 1] ?? -1));
 }
 
 /** New items go last. */

@@ -37,25 +37,38 @@ function patchValue(
 }
 
 function patchList(list: Value[], patch: ListPatch, node: SchemaNode | undefined, wanted: Filter): Value[] {
-  const ids = itemIds(list, node);
+  const ids = idsAsPatched(itemIds(list, node), patch);
   const items = ids.map((id, index) => {
     const inner = getOwn(patch.items, id);
     return inner ? patchValue(list[index], inner, node?.items, wanted) : list[index];
   });
 
-  const order = new Set<number>();
-  if (patch.order && wanted(patch.order) && patch.order.was === digest(ids)) {
-    for (const [start, length] of patch.order.runs) {
-      for (let index = start; index < Math.min(start + length, items.length); index++) order.add(index);
-    }
-  }
-  for (const index of items.keys()) order.add(index);
-  const kept = [...order].map((index) => items[index]).filter((item) => item !== undefined);
+  const indexes = patch.order && wanted(patch.order) ? reorder(ids, patch.order) : [...ids.keys()];
+  const kept = indexes.map((index) => items[index]).filter((item) => item !== undefined);
 
   // An item gives way to a namesake that has appeared since the patch was made.
   const taken = new Set(ids);
   const isNew = ({ item, again }: Addition): boolean => again === true || !taken.has(itemKeys([item], node)?.[0] ?? "");
   return insert(kept, (patch.add ?? []).filter(wanted).filter(isNew));
+}
+
+/** An item without a key changes its id when it is edited. If nothing else has changed, its place still tells it. */
+function idsAsPatched(ids: string[], { places }: ListPatch): string[] {
+  const strays = Object.entries(places?.at ?? {}).filter(([id, index]) => ids[index] !== id);
+  if (strays.length === 0) return ids;
+  const restored = [...ids];
+  for (const [id, index] of strays) if (index < ids.length) restored[index] = id;
+  const present = new Set(ids);
+  const isInPlace = strays.every(([id]) => !present.has(id)) && digest(restored) === places?.of;
+  return isInPlace ? restored : ids;
+}
+
+function reorder(ids: readonly string[], order: readonly string[]): number[] {
+  const pieces = new Map(order.map((id): [string, number[]] => [id, []]));
+  const head: number[] = [];
+  let piece = head;
+  ids.forEach((id, index) => (piece = pieces.get(id) ?? piece).push(index));
+  return [...pieces.values(), head].flat();
 }
 
 function insert(list: readonly Value[], additions: readonly Addition[]): Value[] {

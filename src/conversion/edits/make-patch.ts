@@ -1,7 +1,7 @@
 import type { SchemaNode } from "../../schema/types.js";
 import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../../values/value.js";
 import { childNode } from "../fields.js";
-import { invert, itemKeys, matchProjected } from "./match-items.js";
+import { invert, isAscending, itemKeys, matchProjected } from "./match-items.js";
 import { type Addition, digest, itemIds, type ListPatch, type MapPatch, type Patch, type Splice } from "./patch.js";
 
 /** A string that shares less than this with the other is replaced whole. */
@@ -34,15 +34,14 @@ function patchList(from: Value[], to: Value[], node: SchemaNode | undefined): Li
     const inner = patchValue(from[index], match === undefined ? undefined : to[match], node?.items);
     if (inner) setOwn(patch.items, id, inner);
   });
+  const places = ids.flatMap((id, index) => (Object.hasOwn(patch.items, id) ? [[id, index] as const] : []));
+  if (places.length > 0 && !itemKeys(from, node)) patch.places = { of: digest(ids), at: Object.fromEntries(places) };
 
   const origins = invert(matches, to.length);
-  const runs: [number, number][] = [];
-  for (const origin of origins.filter((index) => index !== undefined)) {
-    const run = runs.at(-1);
-    if (run && run[0] + run[1] === origin) run[1]++;
-    else runs.push([origin, 1]);
+  const kept = origins.filter((index) => index !== undefined);
+  if (!isAscending(kept)) {
+    patch.order = kept.filter((index, i) => index - 1 !== kept[i - 1]).map((index) => ids[index] ?? "");
   }
-  if (runs.some(([start], i) => start < (runs[i - 1]?.[0] ?? 0))) patch.order = { was: digest(ids), runs };
 
   const taken = new Set(ids);
   const add = to.flatMap((item, at): Addition[] => {

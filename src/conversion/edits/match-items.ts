@@ -79,6 +79,12 @@ export function invert(matches: Matches, length: number): Matches {
   return inverse;
 }
 
+/** Whether the matched items are in the same order in both lists. */
+export function isAscending(matches: Matches): boolean {
+  const indexes = matches.filter((index) => index !== undefined);
+  return indexes.every((index, i) => index > (indexes[i - 1] ?? -1));
+}
+
 class Pairing {
   readonly rightOf: Matches;
   readonly leftOf: Matches;

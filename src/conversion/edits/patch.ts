@@ -22,8 +22,10 @@ export type MapPatch = { keys: Record<string, Patch> };
 export type ListPatch = {
   /** Changes to items, by `itemIds`. */
   items: Record<string, Patch>;
-  /** The order of the items, as runs of indexes, while their ids have the digest `was`. */
-  order?: { was: string; runs: [start: number, length: number][] };
+  /** For items without keys: the digest of all the ids, and the index of each that has changes. */
+  places?: { of: string; at: Record<string, number> };
+  /** Cut the list before each of these ids and join the pieces in this order, the piece before the first cut last. */
+  order?: string[];
   /** Items to insert afterwards, by ascending index in the result. */
   add?: Addition[];
 };
@@ -32,7 +34,7 @@ export type ListPatch = {
 export type Addition = { at: number; item: Value; again?: true };
 
 /** One part of a patch that can be applied without the others. */
-export type Change = Replacement | Splice | Addition | NonNullable<ListPatch["order"]>;
+export type Change = Replacement | Splice | Addition | string[];
 
 export interface LocatedChange {
   change: Change;

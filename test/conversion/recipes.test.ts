@@ -1,0 +1,31 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { parseValues } from "../../src/index.js";
+import { repository } from "../support/files.js";
+import { list, map, object, twoVersions, write } from "./build.js";
+
+const page = readFileSync(join(repository, "docs/conversions.md"), "utf8");
+const recipes = [...page.matchAll(/^### (.+)\n[^#`]*(?:`[^`]+`[^#`]*)*```yaml\n(old:[^`]+)```/gm)];
+
+function schemaOf(value, key?: string) {
+  if (Array.isArray(value)) return list(schemaOf(value[0]));
+  if (typeof value !== "object") return { type: typeof value === "number" ? "integer" : typeof value };
+  if (key === "users") return map(schemaOf(Object.values(value)[0]));
+  return object(Object.fromEntries(Object.entries(value).map(([name, item]) => [name, schemaOf(item, name)])));
+}
+
+test("every recipe is found", () => {
+  expect(recipes).toHaveLength(page.match(/^old:/gm).length);
+});
+
+test.each(recipes.map(([, name, text]) => [name, parseValues(text)]))(
+  "recipe: %s",
+  (_, { old, new: current, ...conversion }) => {
+    const converter = twoVersions(schemaOf(old).properties, schemaOf(current).properties, conversion);
+    expect(converter.convert(old, { from: "v1alpha1", to: "v1" })).toStrictEqual(current);
+    const stored = write(converter, old, "v1alpha1");
+    expect(converter.read(stored, "v1alpha1")).toStrictEqual(old);
+    expect(stored.preserved !== undefined).toBe(conversion.losses !== undefined);
+  },
+);
