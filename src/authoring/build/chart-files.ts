@@ -1,0 +1,48 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { OpenPackage } from "../../definitions/package.js";
+import { CozyschemaError } from "../../values/errors.js";
+import { mapAt } from "../../values/path.js";
+import { isMap, type Value } from "../../values/value.js";
+import { readChart } from "../chart.js";
+import { editYaml } from "../files/edit-yaml.js";
+import { editedFile, type GeneratedFile, wholeFile } from "./generated-file.js";
+import { type Guard, GUARD_FILE, guardFiles, guardOf } from "./guard.js";
+import { valuesSchemaText } from "./values-schema.js";
+
+const EXPECTS_VERSION = "cozystack.io/expectsVersion";
+
+/** values.schema.json, the guard and the annotation in Chart.yaml. A package with no chart has none of them. */
+export async function chartFiles(pkg: OpenPackage, options: { guard?: boolean | undefined }): Promise<GeneratedFile[]> {
+  const chart = await readChart(pkg.dir);
+  if (chart === undefined) return [];
+  const { converter, dir } = pkg;
+  const guard = chooseGuard(pkg, options.guard);
+  const chartFile = join(dir, "Chart.yaml");
+  const { schema } = converter.version(converter.storageVersion);
+  return Promise.all([
+    editedFile(chartFile, (text = "") => editYaml(text, (metadata) => annotate(metadata, guard), chartFile)),
+    wholeFile(join(dir, "values.schema.json"), valuesSchemaText(schema, guard)),
+    ...[...(await guardFiles(chart, guard))].map(([path, text]) => wholeFile(join(dir, path), text)),
+  ]);
+}
+
+/** A package with one version needs no guard, but keeps one that it has. */
+export function chooseGuard({ converter, dir }: OpenPackage, isWanted?: boolean): Guard | undefined {
+  const isNeeded = converter.versions.length > 1;
+  if (isNeeded && isWanted === false) {
+    throw new CozyschemaError("usage", "--no-guard is for a package with one version; this one has several");
+  }
+  const hasGuard = existsSync(join(dir, GUARD_FILE));
+  return (isWanted ?? (isNeeded || hasGuard)) ? guardOf(converter) : undefined;
+}
+
+function annotate(metadata: Value, guard: Guard | undefined): Value {
+  if (!isMap(metadata)) return metadata;
+  const annotations = mapAt(metadata, "annotations") ?? {};
+  if (guard) return { ...metadata, annotations: { ...annotations, [EXPECTS_VERSION]: guard.version } };
+  if (annotations[EXPECTS_VERSION] === undefined) return metadata;
+  delete annotations[EXPECTS_VERSION];
+  if (Object.keys(annotations).length === 0) delete metadata.annotations;
+  return metadata;
+}

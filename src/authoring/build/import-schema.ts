@@ -1,0 +1,40 @@
+import { createConverter } from "../../conversion/converter.js";
+import { readApplicationSchemas } from "../../definitions/application-schema.js";
+import type { OpenPackage, PackageSource } from "../../definitions/package.js";
+import { CozyschemaError } from "../../values/errors.js";
+import { mapAt, stringAt } from "../../values/path.js";
+import { isMap } from "../../values/value.js";
+import { editYaml } from "../files/edit-yaml.js";
+import { type Adoption, adoptSchema, readJsonSchema } from "../init/adopt-schema.js";
+import { editedFile, type GeneratedFile } from "./generated-file.js";
+
+/** Takes the storage version's schema from a generator's output. Gives the package as it is once `file` is written. */
+export async function importSchema(
+  source: PackageSource,
+  from: string,
+): Promise<{ pkg: OpenPackage; file: GeneratedFile; notes: Adoption["notes"] }> {
+  const document = await readJsonSchema(from);
+  if (document === undefined) throw new CozyschemaError("file", "not found", { location: { file: from } });
+  const storage = source.versions.find((version) => version.storage);
+  if (storage === undefined) {
+    const location = source.versions[0]?.locate(["storage"]);
+    throw new CozyschemaError("invalid-package", "no version has storage: true, so none can be imported", { location });
+  }
+  const { schema, notes } = adoptSchema(document);
+  const file = await editedFile(storage.file, (text = "") =>
+    editYaml(
+      text,
+      (object) =>
+        isMap(object) && stringAt(object, "spec", "version") === storage.name
+          ? { ...object, spec: { ...mapAt(object, "spec"), schema } }
+          : object,
+      storage.file,
+    ),
+  );
+  // The order of keys shows in the generated files, so it must be the one that the next build will read.
+  const reread = readApplicationSchemas(file.after ?? "", storage.file).find(({ version }) => version.storage);
+  const versions = source.versions.map((version) =>
+    version === storage ? { ...storage, ...reread?.version } : version,
+  );
+  return { pkg: { ...source, versions, converter: createConverter(versions) }, file, notes };
+}

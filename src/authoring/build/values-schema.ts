@@ -1,0 +1,64 @@
+import { stringifyJson } from "../../values/json.js";
+import { listAt, mapAt, valueAt } from "../../values/path.js";
+import { isMap, type Value, type Values } from "../../values/value.js";
+import type { Guard } from "./guard.js";
+
+const RESERVED_KEYS = "^_";
+
+/**
+ * The text of values.schema.json. Helm checks it before any template, so under a guard it applies only to values of
+ * the right version, and leaves the others for the guard to explain.
+ */
+export function valuesSchemaText(schema: Values, guard: Guard | undefined): string {
+  const rules = toJsonSchema(schema);
+  if ((rules.additionalProperties ?? true) !== true) rules.patternProperties = { [RESERVED_KEYS]: {} };
+  const condition = guard && {
+    properties: { _version: { const: guard.version } },
+    ...(!guard.acceptsUnset && { required: ["_version"] }),
+  };
+  const text = stringifyJson(condition ? { type: "object", if: condition, then: rules } : rules, 2);
+  // These escapes are Go's, so that a file from a generator written in Go comes back byte for byte.
+  return `${text.replace(/[<>&\u2028\u2029]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`)}\n`;
+}
+
+/** A values.schema.json without what `valuesSchemaText` puts around the schema. */
+export function unwrapValuesSchema(document: Values): Values {
+  const isGuarded = valueAt(document, "if", "properties", "_version") !== undefined;
+  const schema = { ...((isGuarded && mapAt(document, "then")) || document) };
+  if (Object.keys(mapAt(schema, "patternProperties") ?? {}).join() === RESERVED_KEYS) delete schema.patternProperties;
+  return schema;
+}
+
+/** Says in JSON Schema what OpenAPI says in its own way. Everything else stays as written, in its order. */
+function toJsonSchema(schema: Values): Values {
+  const convert = (child: Value): Value => (isMap(child) ? toJsonSchema(child) : child);
+  const result = { ...schema };
+  const properties = mapAt(schema, "properties");
+  if (properties) {
+    result.properties = Object.fromEntries(Object.entries(properties).map(([key, child]) => [key, convert(child)]));
+  }
+  for (const keyword of ["items", "additionalProperties", "not", "allOf", "anyOf", "oneOf"]) {
+    const child = schema[keyword];
+    if (child !== undefined) result[keyword] = Array.isArray(child) ? child.map(convert) : convert(child);
+  }
+  for (const [flag, bound] of [
+    ["exclusiveMinimum", "minimum"],
+    ["exclusiveMaximum", "maximum"],
+  ] as const) {
+    const limit = schema[bound];
+    delete result[flag];
+    if (schema[flag] !== true || limit === undefined) continue;
+    delete result[bound];
+    result[flag] = limit;
+  }
+  if (schema["x-kubernetes-int-or-string"] === true && (schema.anyOf ?? schema.allOf) === undefined) {
+    result.type = ["integer", "string"];
+  }
+  delete result.nullable;
+  if (schema.nullable === true) {
+    if (result.type !== undefined) result.type = [result.type, "null"].flat();
+    if (Array.isArray(schema.enum) && !schema.enum.includes(null)) result.enum = [...schema.enum, null];
+    if (schema.anyOf !== undefined) result.anyOf = [...listAt(result, "anyOf"), { type: "null" }];
+  }
+  return result;
+}

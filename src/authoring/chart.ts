@@ -1,0 +1,31 @@
+import { join } from "node:path";
+import { CozyschemaError } from "../values/errors.js";
+import { stringAt } from "../values/path.js";
+import type { Values } from "../values/value.js";
+import { parseValues } from "../values/yaml/index.js";
+import { readTextFile } from "./files/text-file.js";
+
+export interface Chart {
+  dir: string;
+  name: string;
+  /** The content of Chart.yaml. */
+  metadata: Values;
+}
+
+/** The Helm chart in a folder. A package need not have one. */
+export async function readChart(dir: string): Promise<Chart | undefined> {
+  const file = join(dir, "Chart.yaml");
+  const text = (await readTextFile(file))?.text;
+  if (text === undefined) return undefined;
+  const metadata = parseValues(text, file);
+  const name = stringAt(metadata, "name");
+  if (!name) throw new CozyschemaError("invalid-package", "the chart has no name", { location: { file } });
+  return { dir, name, metadata };
+}
+
+/** A chart's values.yaml, which is as good as empty when it is not there. */
+export async function readValuesFile(dir: string): Promise<{ file: string; text: string; values: Values }> {
+  const file = join(dir, "values.yaml");
+  const text = (await readTextFile(file))?.text ?? "";
+  return { file, text, values: parseValues(text, file) };
+}

@@ -1,0 +1,73 @@
+import { CozyschemaError } from "../../values/errors.js";
+import { listAt, mapAt } from "../../values/path.js";
+import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../../values/value.js";
+import { resolveReference } from "./references.js";
+
+/** Definitions that use each other many times over grow exponentially when they are written out. */
+const MOST_REFERENCES = 50_000;
+const DESCRIPTIVE = ["description", "title", "default", "examples", "$comment", "$id", "$anchor", "$schema"];
+
+/** A schema, with the references that were followed to reach it. */
+export interface Reached {
+  schema: Values;
+  trail: readonly Value[];
+}
+
+/** Writes out `$ref` and merges `allOf`, one level at a time. A structural schema has neither. */
+export class Flattener {
+  #references = 0;
+
+  constructor(private readonly document: Values) {}
+
+  flatten(written: Value | undefined, trail: readonly Value[], note: (text: string) => void): Reached {
+    if (!isMap(written)) return { schema: {}, trail };
+    const { $ref, ...schema } = written;
+    const parts = isIntOrStringForm(schema) ? [] : [...listAt(schema, "allOf")];
+    if (parts.length > 0) delete schema.allOf;
+    if (typeof $ref === "string") {
+      const target = resolveReference(this.document, $ref);
+      if (++this.#references > MOST_REFERENCES) {
+        throw new CozyschemaError("limit-exceeded", `the schema follows more than ${MOST_REFERENCES} references`);
+      }
+      if (target === undefined) note(`$ref ${JSON.stringify($ref)} is not in this file, so anything is accepted`);
+      else if (trail.includes(target))
+        note(`$ref ${JSON.stringify($ref)} is recursive, so anything is accepted from here`);
+      else parts.unshift(target);
+    }
+    let followed = trail;
+    for (const part of parts) {
+      const reached = this.flatten(part, [...trail, part], note);
+      merge(schema, reached.schema, note);
+      followed = [...followed, ...reached.trail.slice(trail.length)];
+    }
+    return { schema, trail: followed };
+  }
+}
+
+/** Kubernetes's own way to say int-or-string with further rules uses `allOf`. */
+function isIntOrStringForm(schema: Values): boolean {
+  return schema["x-kubernetes-int-or-string"] === true;
+}
+
+function merge(schema: Values, part: Values, note: (text: string) => void): void {
+  for (const [keyword, value] of Object.entries(part)) {
+    const own = getOwn(schema, keyword);
+    if (own === undefined) setOwn(schema, keyword, value);
+    else if (isEqual(own, value) || DESCRIPTIVE.includes(keyword)) continue;
+    else if (keyword === "properties") schema.properties = mergeProperties(mapAt(own) ?? {}, mapAt(value) ?? {});
+    else if (keyword === "items") schema.items = { allOf: [own, value] };
+    else if (keyword === "required") schema.required = [...new Set([...listAt(own), ...listAt(value)])];
+    else if (/^m(in|ax)/.test(keyword) && typeof own === "number" && typeof value === "number") {
+      schema[keyword] = keyword.startsWith("min") ? Math.max(own, value) : Math.min(own, value);
+    } else note(`${keyword} is given twice, and only the first is kept`);
+  }
+}
+
+function mergeProperties(own: Values, others: Values): Values {
+  const merged = { ...own };
+  for (const [name, schema] of Object.entries(others)) {
+    const first = getOwn(own, name);
+    setOwn(merged, name, first === undefined ? schema : { allOf: [first, schema] });
+  }
+  return merged;
+}

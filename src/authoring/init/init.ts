@@ -1,0 +1,92 @@
+import { existsSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { basename, join, relative, resolve, sep } from "node:path";
+import { createConverter } from "../../conversion/converter.js";
+import { readApplicationSchemas } from "../../definitions/application-schema.js";
+import { definitionVersions, FIRST_VERSION } from "../../definitions/definition.js";
+import { CozyschemaError } from "../../values/errors.js";
+import { listAt, stringAt } from "../../values/path.js";
+import { isEqual, type Values } from "../../values/value.js";
+import { chartFiles } from "../build/chart-files.js";
+import { type GeneratedFile, isStale, wholeFile } from "../build/generated-file.js";
+import { readChart, readValuesFile } from "../chart.js";
+import { DEFINITION_ANNOTATION, findDefinition, usualDefinitionPath } from "../definition-file.js";
+import { formatYaml } from "../files/format-yaml.js";
+import { readTextFile } from "../files/text-file.js";
+import { type Adoption, adoptSchema, readJsonSchema } from "./adopt-schema.js";
+import { completeSchema, inferSchema } from "./infer-schema.js";
+
+export interface InitOptions {
+  definition?: string | undefined;
+  guard?: boolean | undefined;
+}
+
+/** The files that make a chart a package with one version, and what the author should know about them. */
+export async function planInit(
+  dir: string,
+  options: InitOptions,
+): Promise<{ files: GeneratedFile[]; notes: string[] }> {
+  await assertNotAdopted(dir);
+  const { schema, notes } = await chartSchema(dir);
+  const chartName = (await readChart(dir))?.name ?? basename(resolve(dir));
+  const definitionFile = options.definition ?? usualDefinitionPath({ dir, name: chartName });
+  const definition = await readDefinition(definitionFile, chartName, options.definition !== undefined);
+  if (definition && !isEqual(definitionVersions(definition)[0]?.schema, schema)) {
+    notes.push(`${definitionFile} has another openAPISchema, which build will replace`);
+  }
+
+  const name = stringAt(definition, "metadata", "name") ?? chartName;
+  const isUsual = definition === undefined || resolve(definitionFile) === resolve(usualDefinitionPath({ dir, name }));
+  const annotations = { [DEFINITION_ANNOTATION]: relative(dir, definitionFile).replaceAll(sep, "/") };
+  const file = join(dir, "api", `${FIRST_VERSION}.yaml`);
+  const text = formatYaml({
+    apiVersion: "cozystack.io/v1",
+    kind: "ApplicationSchema",
+    metadata: { name, ...(!isUsual && { annotations }) },
+    spec: { version: FIRST_VERSION, served: true, storage: true, legacyDefault: true, schema },
+  });
+  const versions = readApplicationSchemas(text, file).map(({ version }) => ({ ...version, file }));
+  const pkg = { dir, name, versions, converter: createConverter(versions) };
+  const guarded = options.guard ? await chartFiles(pkg, options) : [];
+  return { files: [await wholeFile(file, text), ...guarded.filter(isStale)], notes };
+}
+
+/** The schema that a chart has without an api/ folder. */
+export async function chartSchema(dir: string): Promise<Adoption> {
+  const valuesFile = await readValuesFile(dir);
+  const document = await readJsonSchema(join(dir, "values.schema.json"));
+  if (document !== undefined) {
+    const { schema, notes } = adoptSchema(document);
+    return { schema, notes: [...notes, ...completeSchema(schema, valuesFile)] };
+  }
+  if (!existsSync(valuesFile.file) && !existsSync(join(dir, "Chart.yaml"))) {
+    const detail = "is not a chart: it has no Chart.yaml, values.yaml or values.schema.json";
+    throw new CozyschemaError("file", detail, { location: { file: dir } });
+  }
+  const note = "the schema has only the keys of values.yaml; add any others that the chart reads, or they are dropped";
+  return { schema: inferSchema(valuesFile), notes: [note] };
+}
+
+async function assertNotAdopted(dir: string): Promise<void> {
+  const names = await readdir(join(dir, "api")).catch(() => []);
+  const name = names.find((file) => /^[^.].*\.ya?ml$/.test(file));
+  if (name === undefined) return;
+  const detail =
+    "is there already; start another version with `cozyschema bump`, or take a schema with `build --import`";
+  throw new CozyschemaError("invalid-package", detail, { location: { file: join(dir, "api", name) } });
+}
+
+async function readDefinition(file: string, name: string, isRequired: boolean): Promise<Values | undefined> {
+  const text = (await readTextFile(file))?.text;
+  if (text === undefined) {
+    if (isRequired) throw new CozyschemaError("file", "not found", { location: { file } });
+    return undefined;
+  }
+  const definition = findDefinition(text, file, name);
+  if (listAt(definition, "spec", "application", "versions").length > 1) {
+    const detail =
+      "has several versions, which a new package would drop; restore the api/ folder that it was built from";
+    throw new CozyschemaError("invalid-package", detail, { location: { file } });
+  }
+  return definition;
+}
