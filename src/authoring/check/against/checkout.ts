@@ -1,0 +1,52 @@
+import { existsSync } from "node:fs";
+import { cp, mkdir, readlink } from "node:fs/promises";
+import { join, posix } from "node:path";
+import { CozyschemaError } from "../../../values/errors.js";
+import { runProgram } from "../program.js";
+
+const LINK_MODE = "120000";
+
+/**
+ * Writes a package as it was at a git revision into a scratch folder, along with what its links led to then, and
+ * gives its folder there. Gives nothing if it did not exist yet. The repository and its index are left alone.
+ */
+export async function checkOutPackage(dir: string, ref: string, scratch: string): Promise<string | undefined> {
+  const env = { GIT_INDEX_FILE: join(scratch, "index") };
+  const git = async (cwd: string, args: string[], input = ""): Promise<string> => {
+    const { succeeded, stdout, stderr } = await runProgram("git", args, { cwd, env, input });
+    if (succeeded) return stdout;
+    throw new CozyschemaError("program", `git cannot read ${JSON.stringify(ref)}: ${stderr.trim()}`);
+  };
+  const [top = "", prefix = ""] = (await git(dir, ["rev-parse", "--show-toplevel", "--show-prefix"])).split("\n");
+  const tree = (await git(top, ["rev-parse", "--verify", "--end-of-options", `${ref}^{tree}`])).trim();
+  await git(top, ["read-tree", "--no-sparse-checkout", tree]);
+  const entries = (await git(top, ["ls-files", "--stage", "-z"]))
+    .split("\0")
+    .map((line) => ({ isLink: line.startsWith(LINK_MODE), path: line.slice(line.indexOf("\t") + 1) }))
+    .filter(({ path }) => path !== "");
+
+  const root = join(scratch, "old");
+  await mkdir(root);
+  const wanted = new Set([prefix.replace(/\/$/, "")]);
+  const written = new Set<string>();
+  for (const place of wanted) {
+    const inside = entries.filter(({ path }) => place === "" || path === place || path.startsWith(`${place}/`));
+    const fresh = inside.filter(({ path }) => !written.has(path));
+    await git(
+      top,
+      ["checkout-index", `--prefix=${root}/`, "-z", "--stdin"],
+      fresh.map(({ path }) => `${path}\0`).join(""),
+    );
+    for (const { isLink, path } of fresh) {
+      written.add(path);
+      if (isLink) wanted.add(posix.join(posix.dirname(path), await readlink(join(root, path))).replace(/\/$/, ""));
+    }
+  }
+  return written.size > 0 ? join(root, prefix) : undefined;
+}
+
+/** Dependencies that Helm downloads are seldom in git. The old chart then renders with the present ones. */
+export async function lendDependencies(from: string, to: string): Promise<void> {
+  const [present, old] = [join(from, "charts"), join(to, "charts")];
+  if (existsSync(present) && !existsSync(old)) await cp(present, old, { recursive: true });
+}

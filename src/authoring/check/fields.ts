@@ -1,0 +1,55 @@
+import { childNode } from "../../conversion/fields.js";
+import type { SchemaNode } from "../../schema/types.js";
+import { stringifyJson } from "../../values/json.js";
+import { type Path, valueAt } from "../../values/path.js";
+import { didYouMean } from "../../values/suggest.js";
+import { isMap, type Value } from "../../values/value.js";
+
+const LONGEST_SHOWN = 160;
+
+export function nodeAtPath(root: SchemaNode, path: Path): SchemaNode | undefined {
+  return path.reduce<SchemaNode | undefined>(
+    (node, step) => (typeof step === "number" ? node?.items : childNode(node, step)),
+    root,
+  );
+}
+
+/** The field that a path is an instance of, as a loss names it: `users[].password`, `labels.*`. */
+export function fieldOf(root: SchemaNode, path: Path): string {
+  let field = "";
+  let node: SchemaNode | undefined = root;
+  for (const step of path) {
+    if (node === undefined) break;
+    if (typeof step === "number") field += "[]";
+    else field += `${field === "" ? "" : "."}${node.properties.has(step) ? step : "*"}`;
+    node = nodeAtPath(node, [step]);
+  }
+  return field;
+}
+
+/** The path that a validation error's `spec.a[0].b` stands for. Keys may hold dots, so the values decide. */
+export function pathOfError(field: string, values: Value): Path {
+  const path: (string | number)[] = [];
+  for (let rest = field.replace(/^spec/, ""); rest !== "";) {
+    const value = valueAt(values, ...path);
+    const steps = isMap(value) ? Object.keys(value) : Array.isArray(value) ? [...value.keys()] : [];
+    const [step, written] = steps
+      .flatMap((key) => [[key, `.${key}`] as const, [key, `[${key}]`] as const])
+      .filter(([, text]) => rest.startsWith(text) && /^($|[.[])/.test(rest.slice(text.length)))
+      .sort(([, left], [, right]) => right.length - left.length)[0] ?? [rest.slice(1), rest];
+    path.push(step);
+    rest = rest.slice(written.length);
+  }
+  return path;
+}
+
+/** A suggestion for the last key of a path that the schema lacks. */
+export function suggestKey(root: SchemaNode, path: Path): string {
+  return didYouMean(String(path.at(-1)), nodeAtPath(root, path.slice(0, -1))?.properties.keys() ?? []);
+}
+
+/** A value on one short line. */
+export function show(value: Value | undefined): string {
+  const text = value === undefined ? "nothing" : stringifyJson(value);
+  return text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}...` : text;
+}

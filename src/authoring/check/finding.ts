@@ -1,0 +1,39 @@
+import { CozyschemaError, type Location } from "../../values/errors.js";
+import type { Value } from "../../values/value.js";
+
+/** Stable names for what `check` looks at. docs/check.md explains each. */
+export type Rule =
+  | "package"
+  | "schema"
+  | "conversion"
+  | "values-file"
+  | "stale"
+  | "sample"
+  | "round-trip"
+  | "unused-loss"
+  | "render"
+  | "other-chart"
+  | "breaking"
+  | "manifests"
+  | "rollback";
+
+export interface CheckFinding {
+  /** Only an error fails the check. */
+  severity: "error" | "warning";
+  rule: Rule;
+  location: Location;
+  message: string;
+  /** The field at fault, written as the path of a loss is. */
+  field?: string;
+  /** The smallest generated values that show it. */
+  input?: Value;
+  /** Lines that go under the message. */
+  details?: string[];
+}
+
+/** Turns a failure that bad input caused into a finding. Anything else is a bug, and is thrown on. */
+export function findingFrom(error: unknown, rule: Rule, fallback: Location): CheckFinding {
+  if (!(error instanceof CozyschemaError)) throw error;
+  const location = error.location?.file === undefined ? fallback : error.location;
+  return { severity: "error", rule, location, message: error.detail };
+}
