@@ -1,17 +1,45 @@
 import { didYouMean } from "../../values/suggest.js";
 import { fail, failSyntax } from "../failure.js";
 import type { Builtin } from "./builtin.js";
+import { casing } from "./casing.js";
+import { cryptography } from "./crypto.js";
+import { dates } from "./dates.js";
 import { dicts } from "./dicts.js";
+import { encoding } from "./encoding.js";
 import { lists } from "./lists.js";
 import { logic } from "./logic.js";
 import { numbers } from "./numbers.js";
+import { paths } from "./paths.js";
 import { printing } from "./printing.js";
 import { regex } from "./regex.js";
+import { semver } from "./semver.js";
 import { serialization } from "./serialize.js";
 import { strings } from "./strings.js";
 import { templates } from "./templates.js";
+import { toml } from "./toml.js";
+import { urls } from "./url.js";
+import { words } from "./words.js";
 
-const LIBRARIES = [logic, printing, templates, strings, lists, dicts, numbers, serialization, regex];
+const LIBRARIES = [
+  casing,
+  cryptography,
+  dates,
+  dicts,
+  encoding,
+  lists,
+  logic,
+  numbers,
+  paths,
+  printing,
+  regex,
+  semver,
+  serialization,
+  strings,
+  templates,
+  toml,
+  urls,
+  words,
+];
 
 export const FUNCTIONS: ReadonlyMap<string, Builtin> = new Map(LIBRARIES.flatMap((library) => Object.entries(library)));
 

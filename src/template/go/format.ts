@@ -1,6 +1,6 @@
 import { checkTextLength, type Budget } from "../limits.js";
 import { formatFloat, formatInteger, formatString, pad, type Directive } from "./format-scalar.js";
-import { floatOf, integerOf, isGoMap, isNil, isNilList, isString, sortedKeys, Struct, Text } from "./value.js";
+import { floatOf, Int, integerOf, isGoMap, isNil, isNilList, isString, sortedKeys, Struct, Text } from "./value.js";
 import { textOf, typeOf, type GoValue } from "./value.js";
 
 const PLAIN: Directive = { verb: "v", flags: "" };
@@ -9,6 +9,7 @@ const PLAIN: Directive = { verb: "v", flags: "" };
 export function show(value: GoValue, budget: Budget): string {
   if (typeof value === "string") return value;
   if (value instanceof Text) return value.text;
+  if (value instanceof Int && value.name !== undefined) return value.name;
   return integerOf(value)?.toString() ?? format(value, PLAIN, budget);
 }
 
@@ -49,6 +50,8 @@ function formatScalar(value: GoValue, directive: Directive, budget: Budget): str
     return formatString(text, directive);
   }
   if (typeof value === "boolean") return "tv".includes(directive.verb) ? pad(String(value), directive) : undefined;
+  if (value instanceof Int && value.name !== undefined && "svq".includes(directive.verb))
+    return formatString(value.name, directive);
   const integer = integerOf(value);
   if (integer !== undefined) return formatInteger(integer, directive);
   budget.spend(directive.verb === "v" && directive.precision === undefined ? 8 : 100);

@@ -21,9 +21,12 @@ export abstract class Boxed {
 export class Int extends Boxed {
   readonly type: string;
   readonly value: number | bigint;
+  /** What it prints as, if it is a month or a weekday. */
+  readonly name: string | undefined;
 
-  constructor(value: number | bigint, type = "int") {
+  constructor(value: number | bigint, type = "int", name?: string) {
     super();
+    this.name = name;
     this.value = value;
     this.type = type;
   }
