@@ -1,0 +1,45 @@
+import { isEqual } from "../values/value.js";
+import type { Catalog, Definition } from "./types.js";
+
+export type BrokenKind = ReturnType<Catalog["broken"]>[number];
+
+/** A catalog whose owner says what is in it. */
+export class CatalogState implements Catalog {
+  isLoaded = false;
+  #definitions: readonly Definition[] = [];
+  #broken: readonly BrokenKind[] = [];
+  readonly #listeners = new Set<() => void>();
+
+  definitions(): readonly Definition[] {
+    return this.#definitions;
+  }
+
+  broken(): readonly BrokenKind[] {
+    return this.#broken;
+  }
+
+  onChange(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** Tells the listeners, unless nothing has changed. */
+  replace(definitions: readonly Definition[], broken: readonly BrokenKind[] = []): void {
+    const isSame =
+      this.isLoaded &&
+      definitions.length === this.#definitions.length &&
+      definitions.every((definition, index) => definition === this.#definitions[index]) &&
+      isEqual([...broken], [...this.#broken]);
+    if (isSame) return;
+    [this.#definitions, this.#broken, this.isLoaded] = [definitions, broken, true];
+    for (const listener of [...this.#listeners]) listener();
+  }
+}
+
+/** Why two definitions cannot both be served, if they cannot. */
+export function clashOf(one: Names, other: Names): string | undefined {
+  const field = (["kind", "plural"] as const).find((name) => one[name] === other[name]);
+  return field && `the ${field} ${one[field]} already belongs to ${other.name}`;
+}
+
+export type Names = Pick<Definition, "name" | "kind" | "plural">;

@@ -1,0 +1,107 @@
+import { readdir, readFile, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import type { Logger } from "pino";
+import { CozyschemaError, messageOf } from "../values/errors.js";
+import { mapAt } from "../values/path.js";
+import { decodeText } from "../values/text.js";
+import { isMap, type Values } from "../values/value.js";
+import { parseYamlDocuments } from "../values/yaml/index.js";
+import { CatalogState, clashOf } from "./catalog-state.js";
+import { defaultDefinition, definitionFields, parseDefinition } from "./definition.js";
+import { type OpenPackage, openPackage } from "./package.js";
+import type { Catalog, Definition } from "./types.js";
+
+/** Polling, unlike a file system's events, also sees a folder that is replaced, as a checkout or an editor does. */
+const POLL_MS = 200;
+
+export interface FolderOptions {
+  log: Logger;
+  signal: AbortSignal;
+  /** May refuse a definition, by throwing a `CozyschemaError`. */
+  check?: ((definition: Definition) => void) | undefined;
+}
+
+/**
+ * The packages in some folders, reloaded on each change until `signal` aborts. It fails if one of them cannot be loaded
+ * now. One that breaks later is logged, and keeps its last good form.
+ */
+export async function openFolderCatalog(dirs: readonly string[], options: FolderOptions): Promise<Catalog> {
+  const { log, signal, check } = options;
+  const catalog = new CatalogState();
+  const definitions = new Map<string, Definition>();
+  const signatures = new Map<string, string>();
+
+  /** Tells whether there was a change to load. */
+  async function load(dir: string): Promise<boolean> {
+    const signature = await signatureOf(dir);
+    if (signatures.get(dir) === signature) return false;
+    signatures.set(dir, signature);
+    const definition = await definitionOf(await openPackage(dir));
+    check?.(definition);
+    for (const [otherDir, other] of definitions) {
+      const clash = otherDir === dir ? undefined : clashOf(definition, { ...other, name: otherDir });
+      if (clash !== undefined) throw new CozyschemaError("invalid-package", clash, { location: { file: dir } });
+    }
+    definitions.set(dir, definition);
+    catalog.replace([...definitions.values()]);
+    return true;
+  }
+
+  async function reload(dir: string): Promise<void> {
+    try {
+      if (await load(dir)) log.info({ dir }, "reloaded a package");
+    } catch (error) {
+      log.error({ dir, error: messageOf(error) }, "cannot reload a package; its last good form stays in service");
+    }
+  }
+
+  for (const dir of dirs) await load(dir);
+  void (async () => {
+    while (await delay(POLL_MS, true, { signal, ref: false }).catch(() => false)) {
+      for (const dir of dirs) await reload(dir);
+    }
+  })();
+  return catalog;
+}
+
+/** Changes whenever a file that a definition is made from does. */
+async function signatureOf(dir: string): Promise<string> {
+  const parts: string[] = [];
+  for (const folder of [join(dir, "api"), join(dir, "cozyrds")]) {
+    for (const name of await readdir(folder).catch(() => [])) {
+      const stats = name.startsWith(".") ? undefined : await stat(join(folder, name)).catch(() => undefined);
+      if (stats !== undefined) parts.push(`${folder}/${name} ${stats.ino} ${stats.size} ${stats.ctimeMs}`);
+    }
+  }
+  return parts.join("\n");
+}
+
+/** The definition that `build` would write: the versions come from `api/`, even if the generated file is out of date. */
+export async function definitionOf({ dir, name, converter }: OpenPackage): Promise<Definition> {
+  const file = join(dir, "cozyrds", `${name}.yaml`);
+  const object = (await readDefinitionFile(file)) ?? defaultDefinition(name, converter);
+  const application = { ...mapAt(object, "spec", "application") };
+  delete application.versions;
+  delete application.legacyDefault;
+  const spec = { ...mapAt(object, "spec"), application: { ...application, ...definitionFields(converter) } };
+  try {
+    // The package's own converter has the files and lines that an author needs in an error.
+    return { ...parseDefinition({ ...object, spec }), converter };
+  } catch (error) {
+    if (!(error instanceof CozyschemaError)) throw error;
+    throw new CozyschemaError(error.code, error.message, { location: { file }, cause: error });
+  }
+}
+
+async function readDefinitionFile(file: string): Promise<Values | undefined> {
+  const bytes = await readFile(file).catch((error: NodeJS.ErrnoException) => {
+    if (error.code === "ENOENT") return undefined;
+    throw new CozyschemaError("file", `cannot be read (${error.code})`, { location: { file }, cause: error });
+  });
+  if (bytes === undefined) return undefined;
+  const documents = parseYamlDocuments(decodeText(bytes, file), file).filter(isMap);
+  const object = documents.find(({ kind }) => kind === "ApplicationDefinition");
+  if (object !== undefined) return object;
+  throw new CozyschemaError("invalid-package", "holds no ApplicationDefinition", { location: { file } });
+}

@@ -1,0 +1,86 @@
+import { createHash } from "node:crypto";
+import { hasStatus } from "../kube/errors.js";
+import { resourcePath } from "../kube/paths.js";
+import { clusterSource, listPages } from "../kube/source.js";
+import type { KubeClient } from "../kube/types.js";
+import { canonicalJson } from "../values/json.js";
+import { mapAt, stringAt, valueAt } from "../values/path.js";
+import type { Values } from "../values/value.js";
+import { REVISIONS } from "./crds/revision.js";
+
+const FORMAT = 1;
+
+/** A form of an ApplicationDefinition that has been in service. It has no owner, so it outlives the definition. */
+export interface Revision {
+  name: string;
+  resourceVersion: string;
+  definition: string;
+  kind: string;
+  sequence: number;
+  uid: string;
+  generation: number;
+  application: Values;
+  release: Values;
+}
+
+/** Every revision in a format that we know, the latest first. None if their CRD is not installed. */
+export async function listRevisions(client: KubeClient): Promise<Revision[]> {
+  const revisions: Revision[] = [];
+  try {
+    for await (const { items } of listPages(clusterSource(client, REVISIONS), { query: {} })) {
+      revisions.push(...items.filter((item) => valueAt(item, "spec", "format") === FORMAT).map(readRevision));
+    }
+  } catch (error) {
+    if (!hasStatus(error, 404)) throw error;
+  }
+  return revisions.sort((left, right) => right.sequence - left.sequence);
+}
+
+function readRevision(object: Values): Revision {
+  const spec = mapAt(object, "spec");
+  return {
+    name: stringAt(object, "metadata", "name") ?? "",
+    resourceVersion: stringAt(object, "metadata", "resourceVersion") ?? "",
+    definition: stringAt(spec, "definition") ?? "",
+    kind: stringAt(spec, "application", "kind") ?? "",
+    sequence: Number(spec?.sequence ?? 0),
+    uid: stringAt(spec, "uid") ?? "",
+    generation: Number(spec?.generation ?? 0),
+    application: mapAt(spec, "application") ?? {},
+    release: mapAt(spec, "release") ?? {},
+  };
+}
+
+/** The ApplicationDefinition as it was in a revision, with the metadata that it has now. */
+export function restoreRevision(object: Values, { application, release }: Revision): Values {
+  return { ...object, spec: { ...mapAt(object, "spec"), application, release } };
+}
+
+/** Makes the definition's present form its latest revision. Fails with 409 if `revisions` is out of date. */
+export async function keepRevision(client: KubeClient, object: Values, revisions: readonly Revision[]): Promise<void> {
+  const definition = stringAt(object, "metadata", "name") ?? "";
+  const uid = stringAt(object, "metadata", "uid") ?? "";
+  const generation = Number(valueAt(object, "metadata", "generation"));
+  const { application = {}, release = {} } = mapAt(object, "spec") ?? {};
+  const content = { format: FORMAT, definition, application, release };
+  const hash = createHash("sha256").update(canonicalJson(content)).digest("hex").slice(0, 16);
+  const name = `${definition.slice(0, 200).replace(/\.$/, "")}-${hash}`;
+
+  const related = revisions.filter(
+    (kept) => kept.definition === definition || kept.kind === stringAt(application, "kind"),
+  );
+  const existing = related.find((kept) => kept.name === name);
+  // Another replica has seen a later form than we have. Ours is still kept, but must not count as the latest.
+  const isOvertaken = related.some((kept) => kept.uid === uid && kept.generation > generation);
+  if (existing && (isOvertaken || (existing.uid === uid && existing.generation === generation))) return;
+
+  const sequence = isOvertaken ? 0 : (related[0]?.sequence ?? 0) + 1;
+  const body = {
+    apiVersion: `${REVISIONS.group}/${REVISIONS.version}`,
+    kind: "ApplicationDefinitionRevision",
+    metadata: { name, ...(existing && { resourceVersion: existing.resourceVersion }) },
+    spec: { ...content, sequence, uid, generation },
+  };
+  const path = resourcePath({ ...REVISIONS, name: existing?.name });
+  await client.request({ method: existing ? "PUT" : "POST", path, body });
+}
