@@ -1,0 +1,73 @@
+import { definitionVersions, FIRST_VERSION } from "../definitions/definition.js";
+import type { Definition } from "../definitions/types.js";
+import type { KubeClient } from "../kube/types.js";
+import { createClusterStore } from "../releases/cluster-store.js";
+import { isStamped } from "../releases/stored.js";
+import { stringAt } from "../values/path.js";
+import { countDependents } from "./dependents.js";
+import { releasesOf } from "./survey.js";
+import { openTrial } from "./trial.js";
+
+/** A reason not to install a package yet. */
+export interface RetirementFinding {
+  version: string;
+  message: string;
+}
+
+/** What in a cluster still needs a version that the package in `dir` drops or does not serve. */
+export async function findRetirementObstacles(
+  client: KubeClient,
+  { dir, group }: { dir: string; group: string },
+): Promise<RetirementFinding[]> {
+  const { definition, live } = await openTrial(client, dir);
+  const { versions, storageVersion, legacyDefault } = definition.converter;
+  const legacy = live ? live.converter.legacyDefault : (legacyDefault ?? FIRST_VERSION);
+  const { stamped, unstamped } = await countStamps(client, definition, group);
+
+  const before = live ? definitionVersions(live.object).map(({ name }) => name) : [...stamped.keys(), FIRST_VERSION];
+  const retiring = [...new Set([...before, ...versions.map(({ name }) => name)])].filter(
+    (name) => !versions.some((version) => version.name === name && version.served),
+  );
+  const findings: RetirementFinding[] = [];
+  if (unstamped > 0 && legacy !== undefined && legacy !== legacyDefault && !retiring.includes(legacy)) {
+    const message = `${legacy} must stay legacyDefault: ${counted(unstamped, "release has", "releases have")} no _version`;
+    findings.push({ version: legacy, message });
+  }
+  if (retiring.length === 0) return findings;
+
+  const dependents = await countDependents(client, { group, kind: definition.kind });
+  for (const version of retiring) {
+    const act = versions.some(({ name }) => name === version) ? "stop serving" : "drop";
+    const refuse = (reason: string): number =>
+      findings.push({ version, message: `cannot ${act} ${version}: ${reason}` });
+    const releases = (stamped.get(version) ?? 0) + (version === legacy ? unstamped : 0);
+    const owned = dependents.byVersion.get(version);
+    if (releases > 0 && version !== storageVersion) {
+      refuse(`${counted(releases, "release is", "releases are")} stored in it; see "cozyschema status"`);
+    }
+    if (owned !== undefined) {
+      refuse(`${counted(owned.count, "object names", "objects name")} it in ownerReferences, such as ${owned.example}`);
+    }
+    if (dependents.unread.length > 0) refuse(`the ownerReferences of ${dependents.unread.join(", ")} cannot be read`);
+  }
+  return findings;
+}
+
+async function countStamps(
+  client: KubeClient,
+  definition: Definition,
+  group: string,
+): Promise<{ stamped: Map<string, number>; unstamped: number }> {
+  const stamped = new Map<string, number>();
+  let unstamped = 0;
+  for await (const release of releasesOf({ store: createClusterStore(client), group }, definition)) {
+    const stamp = stringAt(release, "spec", "values", "_version");
+    if (stamp !== undefined) stamped.set(stamp, (stamped.get(stamp) ?? 0) + 1);
+    else if (!isStamped(release)) unstamped++;
+  }
+  return { stamped, unstamped };
+}
+
+function counted(count: number, one: string, many: string): string {
+  return `${count} ${count === 1 ? one : many}`;
+}
