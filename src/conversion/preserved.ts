@@ -16,9 +16,8 @@ export type Overlays = ReadonlyMap<string, Overlay>;
 export function decodePreserved(preserved: Values | undefined): Overlays {
   const overlays = new Map<string, Overlay>();
   if (preserved === undefined) return overlays;
-  if (typeof preserved.format === "number" && preserved.format > FORMAT) {
-    const detail = `the preserved data has format ${preserved.format}, which needs a newer cozyschema`;
-    throw new CozyschemaError("stored-format", detail);
+  if (isFromLaterRelease(preserved)) {
+    throw new CozyschemaError("stored-format", "the preserved data has a format that needs a newer cozyschema");
   }
   if (preserved.format !== FORMAT || !isMap(preserved.versions)) throw damaged();
   for (const [name, overlay] of Object.entries(preserved.versions)) {
@@ -26,6 +25,10 @@ export function decodePreserved(preserved: Values | undefined): Overlays {
     overlays.set(name, overlay);
   }
   return overlays;
+}
+
+export function isFromLaterRelease(preserved: Values | undefined): boolean {
+  return typeof preserved?.format === "number" && preserved.format > FORMAT;
 }
 
 export function encodePreserved(overlays: Overlays): Values | undefined {
@@ -53,7 +56,7 @@ function isOverlay(value: Value): value is Overlay {
 
 function isPatch(patch: Value | undefined): boolean {
   if (!isMap(patch)) return false;
-  const { keys, items, places, order, add, was, splice } = patch;
+  const { keys, items, places, order, add, was, splices } = patch;
   if (keys !== undefined) return isMap(keys) && Object.values(keys).every(isPatch);
   if (items !== undefined) {
     return (
@@ -64,8 +67,9 @@ function isPatch(patch: Value | undefined): boolean {
       (add === undefined || isListOf(add, (entry) => isMap(entry) && isCount(entry.at) && entry.item !== undefined))
     );
   }
-  const isSplice = isListOf(splice, (part, i) => (i < 2 ? isCount(part) : typeof part === "string"), 3);
-  return (was === undefined || typeof was === "string") && (splice === undefined || isSplice);
+  const isSplice = (splice: Value): boolean =>
+    isListOf(splice, (part, i) => (i < 2 ? isCount(part) : typeof part === "string"), 3);
+  return (was === undefined || typeof was === "string") && (splices === undefined || isListOf(splices, isSplice));
 }
 
 function isListOf(value: Value | undefined, isItem: (item: Value, index: number) => boolean, length?: number): boolean {

@@ -1,6 +1,6 @@
 import { createConverter } from "../../src/conversion/converter.js";
 import { readApplicationSchemas } from "../../src/definitions/application-schema.js";
-import { openPackage } from "../../src/definitions/package.js";
+import { readPackage } from "../../src/definitions/package.js";
 import { stringifyJson } from "../../src/values/json.js";
 import { conformancePath } from "../support/files.js";
 
@@ -31,8 +31,10 @@ export function twoVersions(old, current, conversion = {}) {
   ]);
 }
 
+/** One of the shape changes from Cozystack's history, with v1alpha1 as the version of releases that have no stamp. */
 export async function realPackage(name: string) {
-  return (await openPackage(conformancePath("migrations", name))).converter;
+  const { versions } = await readPackage(conformancePath("migrations", name));
+  return createConverter(versions.map((version) => ({ ...version, legacyDefault: version.name === "v1alpha1" })));
 }
 
 export function write(converter, spec, version: string, previous?) {

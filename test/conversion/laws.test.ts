@@ -269,13 +269,13 @@ describe("what storage cannot express", () => {
     const keys = { users: { keys: { amy: { keys: { password: { show: "hunter2" } } } } } };
     const stored = {
       values: { _version: NEW, users: [{ name: "amy" }] },
-      preserved: { format: 1, versions: { [OLD]: { of: "DIGEST", keys } } },
+      preserved: { format: 1, versions: { [OLD]: { of: "8OY79bSVZ3u", keys } } },
     };
     expect(withPassword).toStrictEqual(stored);
     expect(users.read(stored, OLD)).toStrictEqual({ users: { amy: { password: "hunter2" } } });
   });
 
-  test.each([{}, { format: 2 }, { format: 1, versions: { [OLD]: { of: "", keys: { a: { splice: [] } } } } }])(
+  test.each([{}, { format: 2 }, { format: 1, versions: { [OLD]: { of: "", keys: { a: { splices: [[]] } } } } }])(
     "%j is refused, never ignored",
     (preserved) => {
       expect(() => users.read({ ...withPassword, preserved }, OLD)).toThrow(

@@ -3,6 +3,7 @@ import { getOwn, isMap, setOwn, type Value, type Values } from "../../values/val
 import { childNode } from "../fields.js";
 import { itemKeys } from "./match-items.js";
 import { type Addition, type Change, digest, itemIds, type ListPatch, type MapPatch, type Patch } from "./patch.js";
+import { applySplices } from "./splices.js";
 
 type Filter = (change: Change) => boolean;
 
@@ -31,9 +32,8 @@ function patchValue(
   if ("keys" in patch) return isMap(value) ? applyPatch(value, patch, node, wanted) : value;
   if ("items" in patch) return Array.isArray(value) ? patchList(value, patch, node, wanted) : value;
   if (!wanted(patch) || patch.was !== (value === undefined ? undefined : digest(value))) return value;
-  if (!("splice" in patch)) return patch.show;
-  const [start, length, text] = patch.splice;
-  return typeof value === "string" ? value.slice(0, start) + text + value.slice(start + length) : value;
+  if (!("splices" in patch)) return patch.show;
+  return typeof value === "string" ? applySplices(value, patch.splices) : value;
 }
 
 function patchList(list: Value[], patch: ListPatch, node: SchemaNode | undefined, wanted: Filter): Value[] {

@@ -2,10 +2,8 @@ import type { SchemaNode } from "../../schema/types.js";
 import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../../values/value.js";
 import { childNode } from "../fields.js";
 import { invert, isAscending, itemKeys, matchProjected } from "./match-items.js";
-import { type Addition, digest, itemIds, type ListPatch, type MapPatch, type Patch, type Splice } from "./patch.js";
-
-/** A string that shares less than this with the other is replaced whole. */
-const MIN_SHARED_TEXT = 32;
+import { type Addition, digest, itemIds, type ListPatch, type MapPatch, type Patch, type TextPatch } from "./patch.js";
+import { makeSplices } from "./splices.js";
 
 /** The patch that turns `from` into `to`. It has no keys when they are equal. */
 export function makePatch(from: Values, to: Values, node: SchemaNode | undefined): MapPatch {
@@ -21,8 +19,8 @@ function patchValue(from: Value | undefined, to: Value | undefined, node: Schema
   if (isEqual(from, to)) return undefined;
   if (isMap(from) && isMap(to)) return makePatch(from, to, node);
   if (Array.isArray(from) && Array.isArray(to)) return patchList(from, to, node);
-  const splice = typeof from === "string" && typeof to === "string" ? patchText(from, to) : undefined;
-  return splice ?? { ...(from !== undefined && { was: digest(from) }), ...(to !== undefined && { show: to }) };
+  const text = typeof from === "string" && typeof to === "string" ? patchText(from, to) : undefined;
+  return text ?? { ...(from !== undefined && { was: digest(from) }), ...(to !== undefined && { show: to }) };
 }
 
 function patchList(from: Value[], to: Value[], node: SchemaNode | undefined): ListPatch {
@@ -51,12 +49,7 @@ function patchList(from: Value[], to: Value[], node: SchemaNode | undefined): Li
   return add.length > 0 ? { ...patch, add } : patch;
 }
 
-function patchText(from: string, to: string): Splice | undefined {
-  const shortest = Math.min(from.length, to.length);
-  let head = 0;
-  while (head < shortest && from[head] === to[head]) head++;
-  let tail = 0;
-  while (head + tail < shortest && from.at(-1 - tail) === to.at(-1 - tail)) tail++;
-  if (head + tail < MIN_SHARED_TEXT) return undefined;
-  return { was: digest(from), splice: [head, from.length - head - tail, to.slice(head, to.length - tail)] };
+function patchText(from: string, to: string): TextPatch | undefined {
+  const splices = makeSplices(from, to);
+  return JSON.stringify(splices).length < to.length ? { was: digest(from), splices } : undefined;
 }

@@ -4,18 +4,19 @@ import { canonicalJson } from "../../values/json.js";
 import type { Path } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
 import { itemKeys } from "./match-items.js";
+import type { Splice } from "./splices.js";
 
 /**
  * The smallest difference between two values, as plain JSON. Each change says what it expects to find, and does nothing
  * where something else is there. This is a stored format; see docs/stored-formats.md.
  */
-export type Patch = Replacement | Splice | MapPatch | ListPatch;
+export type Patch = Replacement | TextPatch | MapPatch | ListPatch;
 
 /** Where the value has the digest `was`, show `show`. Either is left out to mean "no value". */
 export type Replacement = { was?: string; show?: Value };
 
-/** In the string with the digest `was`, replace `length` UTF-16 units from `start`. */
-export type Splice = { was: string; splice: [start: number, length: number, text: string] };
+/** Changes inside the string with the digest `was`. */
+export type TextPatch = { was: string; splices: Splice[] };
 
 export type MapPatch = { keys: Record<string, Patch> };
 
@@ -34,7 +35,7 @@ export type ListPatch = {
 export type Addition = { at: number; item: Value; again?: true };
 
 /** One part of a patch that can be applied without the others. */
-export type Change = Replacement | Splice | Addition | string[];
+export type Change = Replacement | TextPatch | Addition | string[];
 
 export interface LocatedChange {
   change: Change;
@@ -85,7 +86,7 @@ export function changesOf(patch: Patch, node: SchemaNode | undefined, path: Path
       ...(patch.order ? [{ change: patch.order, kind: "reorder", path, field, node } as const] : []),
     ];
   }
-  const isRemoval = !("splice" in patch) && patch.show === undefined;
+  const isRemoval = !("splices" in patch) && patch.show === undefined;
   return [
     { change: patch, kind: isRemoval ? "remove" : patch.was === undefined ? "add" : "replace", path, field, node },
   ];
