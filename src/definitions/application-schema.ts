@@ -1,16 +1,28 @@
 import type { VersionSource } from "../conversion/types.js";
 import { CozyschemaError, type Location, locateOffset } from "../values/errors.js";
-import { isMap } from "../values/value.js";
+import { mapAt } from "../values/path.js";
+import { isMap, type Values } from "../values/value.js";
 import { locatePath, nodeAt, nodeToValue, parseYamlNodes, type ScalarNode } from "../values/yaml/index.js";
 import { FieldReader, type Locate } from "./field-reader.js";
 import { readVersionSource, VERSION_FIELDS } from "./version-source.js";
 
 const HEADER = { apiVersion: "cozystack.io/v1", kind: "ApplicationSchema" };
 
+/** Marks the package of a plain CRD, and gives that CRD's file from the package's folder. */
+export const CRD_ANNOTATION = "cozystack.io/crd";
+/** What a version of a plain CRD has besides its schema. */
+export const CRD_VERSION_FIELDS = ["subresources", "additionalPrinterColumns", "selectableFields"];
+
+export interface PackageVersion extends VersionSource {
+  file: string;
+  /** Those of the `CRD_VERSION_FIELDS` that it has. */
+  crdFields: Values;
+}
+
 export interface ApplicationSchema {
   packageName: string;
   metadata: FieldReader;
-  version: VersionSource;
+  version: PackageVersion;
 }
 
 /** Reads the ApplicationSchemas in one file. */
@@ -34,8 +46,10 @@ export function readApplicationSchemas(text: string, file: string): ApplicationS
       if (fields.string(key) !== value) fields.fail(key, `must be ${value}`);
     fields.allowOnly("apiVersion", "kind", "metadata", "spec");
     const metadata = fields.child("metadata");
-    const spec = fields.child("spec").allowOnly("version", "legacyDefault", ...VERSION_FIELDS);
-    const version = readVersionSource(spec, "version", spec.boolean("legacyDefault") ?? false);
+    const spec = fields.child("spec").allowOnly("version", "legacyDefault", ...VERSION_FIELDS, ...CRD_VERSION_FIELDS);
+    const crdFields = Object.entries(mapAt(document, "spec") ?? {}).filter(([key]) => CRD_VERSION_FIELDS.includes(key));
+    const declared = readVersionSource(spec, "version", spec.boolean("legacyDefault") ?? false);
+    const version = { ...declared, file, crdFields: Object.fromEntries(crdFields) };
     return [{ packageName: metadata.requiredString("name"), metadata, version }];
   });
 }

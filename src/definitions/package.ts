@@ -1,18 +1,27 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createConverter } from "../conversion/converter.js";
-import type { Converter, VersionSource } from "../conversion/types.js";
+import { OBJECT_SCHEMAS } from "../conversion/object-converter.js";
+import type { Converter } from "../conversion/types.js";
 import { compareVersionPriority } from "../kube/names.js";
+import type { SchemaOptions } from "../schema/types.js";
 import { CozyschemaError } from "../values/errors.js";
 import { decodeText } from "../values/text.js";
-import { readApplicationSchemas } from "./application-schema.js";
+import {
+  type ApplicationSchema,
+  CRD_ANNOTATION,
+  type PackageVersion,
+  readApplicationSchemas,
+} from "./application-schema.js";
 
 /** The ApplicationSchemas in a package's `api/` folder, not yet compiled. */
 export interface PackageSource {
   dir: string;
   name: string;
   /** Oldest first, in Kubernetes's order of versions. */
-  versions: (VersionSource & { file: string })[];
+  versions: PackageVersion[];
+  /** The CRD's file, if this is the package of a plain CRD and not of a chart. */
+  crdFile?: string | undefined;
 }
 
 export interface OpenPackage extends PackageSource {
@@ -20,34 +29,44 @@ export interface OpenPackage extends PackageSource {
 }
 
 export async function openPackage(dir: string): Promise<OpenPackage> {
-  const source = await readPackage(dir);
-  return { ...source, converter: createConverter(source.versions) };
+  return compilePackage(await readPackage(dir));
+}
+
+export function compilePackage(source: PackageSource): OpenPackage {
+  return { ...source, converter: createConverter(source.versions, schemaOptionsOf(source)) };
+}
+
+/** How a package's schemas are read. */
+export function schemaOptionsOf({ crdFile }: PackageSource): SchemaOptions {
+  return crdFile === undefined ? { dialect: "helm" } : OBJECT_SCHEMAS;
 }
 
 export async function readPackage(dir: string): Promise<PackageSource> {
   const folder = join(dir, "api");
   const names = await readdir(folder).catch((error: unknown) => refuseUnreadable(folder, error));
-  // Editors keep locks and backups in files that start with a dot.
-  const files = names
-    .filter((name) => /^[^.].*\.ya?ml$/.test(name))
-    .sort()
-    .map((name) => join(folder, name));
   const schemas = [];
-  for (const file of files) {
+  // Editors keep locks and backups in files that start with a dot.
+  for (const name of names.filter((each) => /^[^.].*\.ya?ml$/.test(each)).sort()) {
+    const file = join(folder, name);
     const bytes = await readFile(file).catch((error: unknown) => refuseUnreadable(file, error));
-    schemas.push(...readApplicationSchemas(decodeText(bytes, file), file).map((schema) => ({ ...schema, file })));
+    schemas.push(...readApplicationSchemas(decodeText(bytes, file), file));
   }
+  return packageOf(dir, schemas);
+}
 
-  const name = schemas[0]?.packageName;
-  if (name === undefined) {
+export function packageOf(dir: string, schemas: readonly ApplicationSchema[]): PackageSource {
+  const [first] = schemas;
+  if (first === undefined) {
     const detail = "holds no ApplicationSchema; `cozyschema init` writes the first";
-    throw new CozyschemaError("invalid-package", detail, { location: { file: folder } });
+    throw new CozyschemaError("invalid-package", detail, { location: { file: join(dir, "api") } });
   }
+  const name = first.packageName;
   const stranger = schemas.find(({ packageName }) => packageName !== name);
-  stranger?.metadata.fail("name", `must be ${JSON.stringify(name)}, as in ${schemas[0]?.file}`);
+  stranger?.metadata.fail("name", `must be ${JSON.stringify(name)}, as in ${first.version.file}`);
 
-  const versions = schemas.map(({ version, file }) => ({ ...version, file }));
-  return { dir, name, versions: versions.sort((a, b) => compareVersionPriority(b.name, a.name)) };
+  const versions = schemas.map(({ version }) => version).sort((a, b) => compareVersionPriority(b.name, a.name));
+  const crdFile = schemas.map(({ metadata }) => metadata.child("annotations").string(CRD_ANNOTATION)).find(Boolean);
+  return { dir, name, versions, crdFile: crdFile && join(dir, crdFile) };
 }
 
 function refuseUnreadable(file: string, cause: unknown): never {

@@ -9,8 +9,8 @@ export const PRESERVED_ANNOTATION = "cozystack.io/preserved";
 /** The values and the preserved data of a HelmRelease. */
 export function storedOf(release: Values): Stored {
   const values = mapAt(release, "spec", "values") ?? {};
-  const text = stringAt(release, "metadata", "annotations", PRESERVED_ANNOTATION);
-  return text === undefined ? { values } : { values, preserved: parsePreserved(text) };
+  const preserved = preservedOf(release);
+  return preserved === undefined ? { values } : { values, preserved };
 }
 
 export function isStamped(release: Values): boolean {
@@ -19,13 +19,22 @@ export function isStamped(release: Values): boolean {
 
 /** A copy of the release that holds `stored`, and is otherwise the same. */
 export function withStored(release: Values, stored: Stored): Values {
-  const annotations = { ...mapAt(release, "metadata", "annotations") };
-  if (stored.preserved === undefined) delete annotations[PRESERVED_ANNOTATION];
-  else annotations[PRESERVED_ANNOTATION] = stringifyJson(stored.preserved);
+  return { ...withPreserved(release, stored.preserved), spec: { ...mapAt(release, "spec"), values: stored.values } };
+}
 
-  const metadata: Values = { ...mapAt(release, "metadata"), annotations };
+export function preservedOf(object: Values): Values | undefined {
+  const text = stringAt(object, "metadata", "annotations", PRESERVED_ANNOTATION);
+  return text === undefined ? undefined : parsePreserved(text);
+}
+
+export function withPreserved(object: Values, preserved: Values | undefined): Values {
+  const annotations = { ...mapAt(object, "metadata", "annotations") };
+  if (preserved === undefined) delete annotations[PRESERVED_ANNOTATION];
+  else annotations[PRESERVED_ANNOTATION] = stringifyJson(preserved);
+
+  const metadata: Values = { ...mapAt(object, "metadata"), annotations };
   if (Object.keys(annotations).length === 0) delete metadata.annotations;
-  return { ...release, metadata, spec: { ...mapAt(release, "spec"), values: stored.values } };
+  return { ...object, metadata };
 }
 
 function parsePreserved(text: string): Values {
