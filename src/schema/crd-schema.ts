@@ -1,18 +1,22 @@
 import { listAt } from "../values/path.js";
 import { clone, isMap, type Value, type Values } from "../values/value.js";
-import { crdKeywords, JUNCTOR_LISTS, PRESERVE_UNKNOWN, VALIDATIONS } from "./keywords.js";
-import { buildNode } from "./node.js";
+import { crdKeywords, isSet, JUNCTOR_LISTS, PRESERVE_UNKNOWN, VALIDATIONS } from "./keywords.js";
+import { buildNode, descendants } from "./node.js";
 import { compileNormalizer } from "./normalize.js";
 import type { SchemaNode, SchemaOptions } from "./types.js";
-import { unionRules } from "./unions/rules.js";
-import { validateDefault } from "./validation/validator.js";
+import { addUniquenessRules, unionRule } from "./unions/rules.js";
+import { faultsOf } from "./validation/fault.js";
+import { compileKeywords } from "./validation/walk.js";
 
 /**
  * The schema as a CRD or an OpenAPI document must carry it, with the same meaning. Every keyword that stays keeps
  * its place, and rules for unions come after the author's own.
  */
 export function toCrdSchema(schema: Values, options: SchemaOptions = {}): Values {
-  return writeNode(buildNode(schema, options.dialect ?? "crd"));
+  const root = buildNode(schema, options.dialect ?? "crd");
+  const written = writeNode(root);
+  addUniquenessRules(written, root, options);
+  return written;
 }
 
 function writeNode(node: SchemaNode): Values {
@@ -23,8 +27,8 @@ function writeNode(node: SchemaNode): Values {
     const child = keyword === "items" ? node.items : keyword === "additionalProperties" ? node.additional : undefined;
     return child && writeNode(child);
   });
-  const rules = unionRules(node);
-  if (rules.length > 0) schema[VALIDATIONS] = [...listAt(schema, VALIDATIONS), ...rules];
+  const rule = unionRule(node);
+  if (rule) schema[VALIDATIONS] = [...listAt(schema, VALIDATIONS), rule];
   return node.dialect === "helm" ? spellOut(schema, node) : schema;
 }
 
@@ -35,10 +39,18 @@ function spellOut(schema: Values, node: SchemaNode): Values {
   if (typeof schema.additionalProperties === "boolean") delete schema.additionalProperties;
   if (node.type === "array" && !node.items) schema.items = { [PRESERVE_UNKNOWN]: true, nullable: true };
   else if (node.keepsUnknown && (node.type === "object" || node.type === undefined)) schema[PRESERVE_UNKNOWN] = true;
-  if (typeof node.default === "object" && validateDefault(node, node.default, "").length > 0) {
+  if (typeof node.default === "object" && mayRelyOnChildren(node, node.default)) {
     schema.default = compileNormalizer(node)(node.default);
   }
   return schema;
+}
+
+/** kube-apiserver judges a default as it is written, before the defaults inside it are filled in. */
+function mayRelyOnChildren(node: SchemaNode, written: Value): boolean {
+  const seesFields = ({ type, source }: SchemaNode): boolean =>
+    (type === "object" || type === "array") && isSet(source, VALIDATIONS);
+  if ([...descendants(node)].some((inner) => seesFields(inner.node))) return true;
+  return faultsOf(compileKeywords(node), written).length > 0;
 }
 
 function writeKeywords(source: Values, rewrite: (keyword: string) => Value | undefined = () => undefined): Values {

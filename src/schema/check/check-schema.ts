@@ -2,6 +2,7 @@ import { isMap, type Value } from "../../values/value.js";
 import { toCrdSchema } from "../crd-schema.js";
 import { junctorSchemas } from "../keywords.js";
 import { buildNode, descendants } from "../node.js";
+import { checkRules } from "../rules/index.js";
 import type { Finding, SchemaOptions } from "../types.js";
 import { checkUnions } from "../unions/check.js";
 import { checkDefaults } from "./defaults.js";
@@ -34,5 +35,7 @@ export function checkSchema(schema: Value, options: SchemaOptions = {}): Finding
       findings.push(...checkBranchFields(schema, branch.schema, branch.steps));
   }
   if (findings.length > 0) return findings;
+  const ruleFindings = checkRules(published, options);
+  if (ruleFindings.length > 0) return ruleFindings;
   return [...checkDefaults(rootField === "" ? { ...root, isEmbeddedResource: true } : root)];
 }

@@ -42,8 +42,7 @@ function* checkBranch(schema: Values, path: Path): Generator<Finding> {
 }
 
 function isBlank(keyword: string, value: Value): boolean {
-  if (value === null || ["default", LIST_TYPE, MAP_TYPE].includes(keyword))
-    return value === null;
+  if (value === null || ["default", LIST_TYPE, MAP_TYPE].includes(keyword)) return value === null;
   return value === false || value === "" || isEqual(value, []);
 }
 

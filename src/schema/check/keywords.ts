@@ -37,7 +37,7 @@ function isBlank(keyword: string, value: Value): boolean {
 /** kube-apiserver drops a keyword that it does not know. In a package, one that is nearly right is a lost constraint. */
 function typoSuggestion(keyword: string, dialect: Dialect): string {
   if (crdKeywords.has(keyword) || unionKeywords.has(keyword)) return "";
-  if (keyword.startsWith("x-cozystack-uni")) return didYouMean(keyword, unionKeywords.keys());
+  if (keyword.startsWith("x-cozystack-un")) return didYouMean(keyword, unionKeywords.keys());
   const isOthers = keyword.startsWith("x-") && !keyword.startsWith("x-kubernetes-");
   if (dialect === "crd" || isOthers || keyword === "$ref" || LOOKALIKES.includes(keyword)) return "";
   // A long common prefix would make any two extensions look alike.

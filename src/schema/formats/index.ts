@@ -1,10 +1,13 @@
+import { readDuration } from "../../cel/data/strings.js";
+import { succeeds } from "../../cel/errors.js";
+import { assertRequestUrl } from "../../cel/library/url.js";
+import { parseDate } from "../../cel/runtime/time.js";
 import type { SchemaNode } from "../types.js";
 import { isCreditCard, isIsbn10, isIsbn13 } from "./checksums.js";
 import { isEmail } from "./email.js";
 import { isHostname } from "./names.js";
 import { isCidr, isIpv4, isIpv6, isMac } from "./network.js";
-import { isDate, isDateTime, isDuration } from "./time.js";
-import { isRequestUri } from "./uri.js";
+import { isDateTime } from "./time.js";
 
 export interface Format {
   name: string;
@@ -33,9 +36,9 @@ const stringFormats = new Map<string, Format["test"]>([
   ["byte", (text) => text.length % 4 === 0 && /^[A-Za-z0-9+/]+={0,2}$/.test(text)],
   ["cidr", isCidr],
   ["creditcard", isCreditCard],
-  ["date", isDate],
+  ["date", (text) => parseDate(text) !== undefined],
   ["datetime", isDateTime],
-  ["duration", isDuration],
+  ["duration", (text) => readDuration(text) !== undefined],
   ["email", isEmail],
   ["hexcolor", matching(/^#?([0-9a-f]{3}){1,2}$/i)],
   ["hostname", isHostname],
@@ -48,7 +51,7 @@ const stringFormats = new Map<string, Format["test"]>([
   ["password", () => true],
   ["rgbcolor", isRgbColor],
   ["ssn", matching(/^\d{3}[- ]\d{2}[- ]\d{4}$/)],
-  ["uri", isRequestUri],
+  ["uri", (text) => succeeds(() => assertRequestUrl(text))],
   ["uuid", uuid("[0-9a-f]", "[0-9a-f]")],
   ["uuid3", uuid("3", "[0-9a-f]")],
   ["uuid4", uuid("4", "[89ab]")],

@@ -1,6 +1,10 @@
+import { escapeName } from "../../cel/data/names.js";
+import { listAt, mapAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
-import { isSet } from "../keywords.js";
-import type { SchemaNode } from "../types.js";
+import { numberAt, VALIDATIONS } from "../keywords.js";
+import { buildNode, descendants } from "../node.js";
+import { checkRules } from "../rules/index.js";
+import type { SchemaNode, SchemaOptions } from "../types.js";
 import { unionOf, uniqueMembersOf } from "./union.js";
 
 /**
@@ -9,23 +13,13 @@ import { unionOf, uniqueMembersOf } from "./union.js";
  */
 const MAX_SUMMED_MEMBERS = 4;
 
-/** The CEL rules that say in a CRD what the union keywords of one node say. */
-export function unionRules(node: SchemaNode): Values[] {
+/** Each pair of items costs about 22, and kube-apiserver stops a running rule at a million. */
+const MAX_COMPARED_ITEMS = 200;
+
+/** The CEL rule that says in a CRD what `x-cozystack-union` says. */
+export function unionRule(node: SchemaNode): Values | undefined {
   const union = unionOf(node);
-  const rules: Values[] = union ? [{ rule: exactlyOne(union.members), message: union.message }] : [];
-  // Comparing items in pairs is over any budget unless the list is bounded.
-  for (const { member, key } of isSet(node.source, "maxItems") ? uniqueMembersOf(node) : []) {
-    const [field, keyField] = [escapeName(member), escapeName(key)];
-    if (field === undefined || keyField === undefined) continue;
-    // `in` is charged by the length of the list, where `==` would be by the length that the strings could have.
-    const isSame = `b.${field}.${keyField} in [a.${field}.${keyField}]`;
-    rules.push({
-      rule: `self.all(a, !has(a.${field}) || self.exists_one(b, has(b.${field}) && ${isSame}))`,
-      message: `each ${member}.${key} must be unique`,
-      reason: "FieldValueDuplicate",
-    });
-  }
-  return rules;
+  return union && { rule: exactlyOne(union.members), message: union.message };
 }
 
 function exactlyOne(members: string[]): string {
@@ -35,11 +29,30 @@ function exactlyOne(members: string[]): string {
   return `${fields.map((field) => `(has(self.${field}) ? 1 : 0)`).join(" + ")} == 1`;
 }
 
-const RESERVED =
-  /^(true|false|null|in|as|break|const|continue|else|for|function|if|import|let|loop|package|namespace|return|var|void|while)$/;
-const ESCAPES: Readonly<Record<string, string>> = { __: "underscores", ".": "dot", "-": "dash", "/": "slash" };
+/** Adds rules for `x-cozystack-union-key` to the CRD form of `root`, for each list where kube-apiserver can afford them. */
+export function addUniquenessRules(written: Values, root: SchemaNode, options: SchemaOptions): void {
+  for (const { node, path } of descendants(root)) {
+    const rules = (numberAt(node.source, "maxItems") ?? Infinity) <= MAX_COMPARED_ITEMS ? uniquenessRules(node) : [];
+    const list = mapAt(written, ...path);
+    if (rules.length === 0 || !list) continue;
+    const own = listAt(list, VALIDATIONS);
+    list[VALIDATIONS] = [...own, ...rules];
+    if (checkRules(buildNode(written, "crd"), options).length === 0) continue;
+    if (own.length > 0) list[VALIDATIONS] = own;
+    else delete list[VALIDATIONS];
+  }
+}
 
-function escapeName(name: string): string | undefined {
-  if (RESERVED.test(name)) return `__${name}__`;
-  return /^[a-z_./-][\w./-]*$/i.test(name) ? name.replace(/__|[./-]/g, (sign) => `__${ESCAPES[sign]}__`) : undefined;
+function uniquenessRules(list: SchemaNode): Values[] {
+  return uniqueMembersOf(list).flatMap(({ member, key }) => {
+    const [field, keyField] = [escapeName(member), escapeName(key)];
+    if (field === undefined || keyField === undefined) return [];
+    // `in` is charged by the length of the list, where `==` would be by the length that the strings could have.
+    const isSame = `b.${field}.${keyField} in [a.${field}.${keyField}]`;
+    return {
+      rule: `self.all(a, !has(a.${field}) || self.exists_one(b, has(b.${field}) && ${isSame}))`,
+      message: `each ${member}.${key} must be unique`,
+      reason: "FieldValueDuplicate",
+    };
+  });
 }

@@ -1,3 +1,5 @@
+import { quoteAsGo } from "../../cel/library/formatting.js";
+import { formatDouble } from "../../cel/library/numbers.js";
 import type { FieldError } from "../../values/errors.js";
 import { canonicalJson } from "../../values/json.js";
 import type { Value } from "../../values/value.js";
@@ -80,33 +82,8 @@ function appendStep(field: string, step: Step): string {
   return `${field}[${typeof step === "number" ? step : step.key}]`;
 }
 
-const ESCAPES: Readonly<Record<string, string>> = {
-  "\x07": "\\a",
-  "\b": "\\b",
-  "\f": "\\f",
-  "\n": "\\n",
-  "\r": "\\r",
-  "\t": "\\t",
-  "\v": "\\v",
-  '"': '\\"',
-  "\\": "\\\\",
-};
-
 /** A value as Kubernetes shows it in an error. */
 export function showValue(value: Value): string {
-  if (typeof value === "number") return Number.isSafeInteger(value) ? String(value) : showFloat(value);
-  if (typeof value !== "string") return canonicalJson(value);
-  const escaped = value.replace(/["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, (character) => {
-    const code = character.codePointAt(0) ?? 0;
-    const [prefix, width] = code < 0x80 ? ["\\x", 2] : code < 0x10000 ? ["\\u", 4] : ["\\U", 8];
-    return ESCAPES[character] ?? prefix + code.toString(16).padStart(width, "0");
-  });
-  return `"${escaped}"`;
-}
-
-/** A float as Go's `%v` prints it. */
-export function showFloat(value: number): string {
-  const size = Math.abs(value);
-  if (size === 0 || (size >= 1e-4 && size < 1e6)) return String(value);
-  return value.toExponential().replace(/e([+-])(\d)$/, "e$10$2");
+  if (typeof value === "number" && !Number.isSafeInteger(value)) return formatDouble(value);
+  return typeof value === "string" ? quoteAsGo(value) : canonicalJson(value);
 }

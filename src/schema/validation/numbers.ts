@@ -1,6 +1,7 @@
+import { formatDouble } from "../../cel/library/numbers.js";
 import { narrowInteger, type Values } from "../../values/value.js";
 import { numberAt } from "../keywords.js";
-import { allChecks, type Check, invalid, invalidInBody, showFloat } from "./fault.js";
+import { allChecks, type Check, invalid, invalidInBody } from "./fault.js";
 import { isInt64 } from "./type.js";
 import type { SchemaNode } from "../types.js";
 
@@ -38,7 +39,7 @@ function compileBound(node: SchemaNode, keyword: "minimum" | "maximum"): Check<N
     const low = keyword === "minimum" ? limit : value;
     const high = keyword === "minimum" ? value : limit;
     if (isOpen ? low < high : low <= high) return;
-    faults.push(invalidInBody(value, `should be ${relation} ${isExact ? limit : showFloat(bound)}`));
+    faults.push(invalidInBody(value, `should be ${relation} ${isExact ? limit : formatDouble(bound)}`));
   };
 }
 
@@ -49,7 +50,7 @@ function compileMultipleOf(node: SchemaNode): Check<Numeric> | undefined {
   return (value, faults) => {
     const isExact = integerFactor !== undefined && isInt64(value);
     const used = isExact ? integerFactor : factor;
-    const shown = isExact ? String(used) : showFloat(factor);
+    const shown = isExact ? String(used) : formatDouble(factor);
     if (used <= 0) {
       const fault = invalid(used, "");
       faults.push({

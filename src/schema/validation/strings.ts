@@ -1,3 +1,4 @@
+import { countCharacters } from "../../cel/runtime/value.js";
 import { stringAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
 import type { Format } from "../formats/index.js";
@@ -29,10 +30,4 @@ export function compileFormat({ name, test }: Format): Check<string> {
   return (value, faults) => {
     if (!test(value)) faults.push(wrongType(name, value));
   };
-}
-
-function countCharacters(text: string): number {
-  let count = 0;
-  for (let i = 0; i < text.length; i += (text.codePointAt(i) ?? 0) > 0xffff ? 2 : 1) count++;
-  return count;
 }

@@ -1,5 +1,6 @@
 import type { FieldError } from "../../values/errors.js";
 import type { Value } from "../../values/value.js";
+import { compileRules } from "../rules/index.js";
 import type { CompiledSchema, SchemaNode, SchemaOptions } from "../types.js";
 import { compileUnion } from "../unions/validate.js";
 import { compileEmbeddedResource } from "./embedded.js";
@@ -24,7 +25,7 @@ export function compileValidator(root: SchemaNode, options: SchemaOptions): Comp
   const checkResources = compileWherever(root, compileEmbeddedResource);
   const checkListTypes = compileWherever(root, compileListType);
   const checkUnions = compileWherever(root, compileUnion);
-  const rules = undefined as undefined | { validate(value: Value, old?: Value): FieldError[] };
+  const rules = compileRules(root, options);
 
   const ratcheted = (check: Check | undefined, value: Value, old: Value | undefined): Fault[] => {
     const faults = faultsOf(check, value);
@@ -54,5 +55,9 @@ export function validateDefault(node: SchemaNode, value: Value, rootField: strin
   const resourceFaults = faultsOf(compileWherever(node, compileEmbeddedResource), value);
   const faults = resourceFaults.concat(faultsOf(compileKeywords(node), value));
   if (faults.length > 0) return toFieldErrors(faults, rootField);
-  return toFieldErrors(faultsOf(compileWherever(node, compileUnion), value), rootField);
+  const unionErrors = toFieldErrors(faultsOf(compileWherever(node, compileUnion), value), rootField);
+  const rules = compileRules(node, { rootField });
+  const errors = unionErrors.concat(rules?.validate(value) ?? []);
+  // A default that is left alone must pass the transition rules too.
+  return errors.length > 0 ? errors : (rules?.validate(value, value) ?? []);
 }

@@ -1,0 +1,54 @@
+import { expect, test } from "vitest";
+import { checkSchema, compileSchema, toCrdSchema } from "../../src/schema/index.js";
+import { integer, map, object, text } from "./cases.js";
+import { brief } from "./causes.js";
+import { helmSchemas, loose } from "./helm-schemas.js";
+
+const helm = { dialect: "helm" } as const;
+
+test.each(helmSchemas)("$name is accepted, and its CRD form has the same defaults", ({ schema }) => {
+  expect(checkSchema(schema, helm)).toEqual([]);
+  const published = toCrdSchema(schema, helm);
+  expect(checkSchema(published)).toEqual([]);
+  expect(compileSchema(published).normalize({})).toEqual(compileSchema(schema, helm).normalize({}));
+});
+
+test.each([
+  ["as it is", () => compileSchema(loose, helm)],
+  ["in its CRD form", () => compileSchema(toCrdSchema(loose, helm))],
+])("nothing free-form is pruned by a schema %s", (_form, compile) => {
+  const content = { deep: { er: [{ x: null }] }, nothing: null };
+  const value = { free: content, extended: content, any: null, anyList: [content, null], freeList: [content] };
+  expect(compile().admit({ ...value, other: 1 })).toEqual({
+    value: { ...value, backup: { hour: 3 }, window: { hours: 2 } },
+    errors: [],
+  });
+  expect(compile().unknownFields({ ...value, other: 1 })).toEqual([["other"]]);
+});
+
+test("an invalid free-form object that is left alone is forgiven", () => {
+  const { validate } = compileSchema(object({ free: { type: "object", required: ["a"] }, n: integer }), helm);
+  expect(validate({ free: { b: 1 }, n: 1 }, { free: { b: 1 } })).toEqual([]);
+  expect(brief(validate({ free: { b: 2 } }, { free: { b: 1 } }))).toEqual(["spec.free.a Required"]);
+});
+
+test.each([
+  [{ type: "number", minimum: 0.5 }, 0, ["spec Invalid"]],
+  [{ type: "number", multipleOf: 0.5 }, 2, []],
+  [{ type: "integer", maximum: 2n ** 63n - 1n }, 1, []],
+  [{ type: "number", enum: [2] }, 2.5, ["spec NotSupported"]],
+  [{ type: "string", nullable: true, enum: ["a", null] }, null, []],
+  [{ type: "string", format: "date" }, [], ["spec TypeInvalid"]],
+])("case %# gets Helm's answer and not kube-apiserver's", (schema, value, errors) => {
+  expect(brief(compileSchema(schema, helm).validate(value))).toEqual(errors);
+});
+
+test.each([
+  ["a default that nothing completes", object({ a: text }, { required: ["a"], default: {} }), "Required value"],
+  ["a default with an unknown field", object({ a: text }, { default: { b: 1 } }), "a field that the schema lacks"],
+  ["a wrong default in a map", map({ ...text, default: 1 }), "must be of type string"],
+  ["a misspelled keyword", { ...text, maxLenght: 1 }, 'did you mean "maxLength"'],
+  ["a misspelled extension", object({}, { "x-kubernetes-validation": [] }), 'did you mean "x-kubernetes-validations"'],
+])("%s is still refused", (_what, schema, message) => {
+  expect(checkSchema(schema, helm).map((finding) => finding.message)).toEqual([expect.stringContaining(message)]);
+});
