@@ -1,0 +1,3 @@
+spec:
+  customTraits: [CUSTOM_GPU]
+  aggregates: [fast-storage]
