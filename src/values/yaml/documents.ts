@@ -11,16 +11,24 @@ const TRAILING_TEXT = 'text follows the end of the document; check its indentati
 const VERSION_DIRECTIVE = /^%YAML[ \t]+0?1\.0?1[ \t]*(?:#|$)/;
 const TAG_DIRECTIVE = /^%TAG[ \t]+(!(?:[\w-]*!)?)[ \t]+(\S+)(?:[ \t]+#|[ \t]*$)/;
 
-/** The root of every document. A document with nothing in it is a missing value. */
-export function readDocuments(source: YamlSource): YamlNode[] {
+export interface YamlDocument {
+  /** A missing value, if the document has nothing in it. */
+  root: YamlNode;
+  /** Its part of the text, with its markers and comments. Each starts where the one before it ends. */
+  start: number;
+  end: number;
+}
+
+export function readDocuments(source: YamlSource): YamlDocument[] {
   const cursor = new Cursor(source);
-  const roots: YamlNode[] = [];
+  const documents: YamlDocument[] = [];
   cursor.skipSpace();
   while (cursor.code() !== END) {
-    roots.push(readDocument(cursor, roots.length === 0));
+    const root = readDocument(cursor, documents.length === 0);
     while (cursor.code() === DOT && cursor.atDocumentMarker()) skipMarker(cursor);
+    documents.push({ root, start: documents.at(-1)?.end ?? 0, end: cursor.offset });
   }
-  return roots;
+  return documents;
 }
 
 /** The root of the first document. Like Helm, this ignores the text after the root, however much that is. */

@@ -3,22 +3,23 @@ import { readDocuments, readFirstDocument } from "./documents.js";
 import type { YamlNode } from "./node.js";
 import { nodeToValue } from "./values.js";
 
+export { readDocuments } from "./documents.js";
 export { locatePath, nodeAt } from "./locate.js";
 export type { ListNode, MapNode, ScalarNode, YamlNode } from "./node.js";
 export { isMergeKey, resolveKey, resolveScalar } from "./resolve.js";
 export type { YamlSource } from "./source.js";
-export { mergedEntries, nodeToValue, parseValues } from "./values.js";
+export { mergedEntries, mergeValues, nodeToValue, parseValues } from "./values.js";
 export { writeYaml, type WriteOptions } from "./write.js";
 
 /** The root of each document. A text of only comments has none; a `---` with nothing after it has a missing value. */
 export function parseYamlNodes(text: string, file?: string): YamlNode[] {
-  return readDocuments({ text, file });
+  return readDocuments({ text, file }).map(({ root }) => root);
 }
 
 /** The value of each document, which is null for an empty one. */
 export function parseYamlDocuments(text: string, file?: string): Value[] {
   const source = { text, file };
-  return readDocuments(source).map((root) => nodeToValue(root, source));
+  return readDocuments(source).map(({ root }) => nodeToValue(root, source));
 }
 
 /** The first document, or null. Like Helm's `fromYaml`, this ignores whatever follows it. */

@@ -1,0 +1,41 @@
+import { CozyschemaError, type Location } from "../../values/errors.js";
+import { parseJson } from "../../values/json.js";
+import type { Path } from "../../values/path.js";
+import type { Value } from "../../values/value.js";
+import { locatePath, nodeToValue, readDocuments } from "../../values/yaml/index.js";
+import type { Input } from "./inputs.js";
+
+export interface Document {
+  /** Null for an empty document. */
+  value: Value;
+  /** The document as it is written. It is absent for JSON that Helm's YAML reader refuses. */
+  text: string | undefined;
+  locate: (path: Path) => Location;
+}
+
+/** The documents of a file, of which there is at least one. */
+export function documentsOf({ text, path: file }: Input): Document[] {
+  const source = { text, file };
+  try {
+    const documents = readDocuments(source).map(({ root, start, end }) => ({
+      value: nodeToValue(root, source),
+      text: text.slice(start, end),
+      locate: (path: Path) => locatePath(root, path, source),
+    }));
+    return documents.length > 0 ? documents : [{ value: null, text, locate: () => ({ file }) }];
+  } catch (error) {
+    // JSON writers escape slashes and emoji in ways that YAML 1.1 lacks, and kubectl takes such files.
+    const value = error instanceof CozyschemaError ? tryJson(text) : undefined;
+    if (value === undefined) throw error;
+    return [{ value, text: undefined, locate: () => ({ file }) }];
+  }
+}
+
+function tryJson(text: string): Value | undefined {
+  try {
+    return parseJson(text);
+  } catch (error) {
+    if (error instanceof CozyschemaError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,43 @@
+import type { Converter, Version } from "../../conversion/types.js";
+import type { FieldError } from "../../values/errors.js";
+import { formatPath, type Path } from "../../values/path.js";
+import type { Values } from "../../values/value.js";
+import { nodeAtPath, pathOfError, suggestKey } from "../check/fields.js";
+import type { Remark, Report } from "./report.js";
+
+/** Finding a place takes a pass over the text, and nobody reads thousands of them. */
+const MAX_LISTED = 50;
+
+export interface Fault {
+  path: Path;
+  detail: string;
+}
+
+/** Reports faults, and says whether there were any. */
+export function reportFaults(report: Report, severity: Remark["severity"], faults: Iterable<Fault>): boolean {
+  let count = 0;
+  for (const { path, detail } of faults) {
+    if (++count > MAX_LISTED) {
+      report.add(severity, [], `there are more like these; only ${MAX_LISTED} are listed`);
+      break;
+    }
+    report.add(severity, path, detail);
+  }
+  return count > 0;
+}
+
+/** The keys that a version has no field for, each with the field or the version that was probably meant. */
+export function* unknownFields(spec: Values, { name, compiled }: Version, converter: Converter): Generator<Fault> {
+  for (const path of compiled.unknownFields(spec)) {
+    const hasIt = (other: Version): boolean => nodeAtPath(other.compiled.root, path) !== undefined;
+    const owner = converter.versions.find(hasIt);
+    const hint = owner ? `; ${owner.name} has it` : suggestKey(compiled.root, path);
+    yield { path, detail: `${name} has no field ${formatPath(path)}${hint}` };
+  }
+}
+
+export function* invalidFields(errors: readonly FieldError[], spec: Values, version: Version): Generator<Fault> {
+  for (const { field, message } of errors) {
+    yield { path: pathOfError(field, spec), detail: `invalid in ${version.name}: ${field}: ${message}` };
+  }
+}

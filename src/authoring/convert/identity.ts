@@ -1,0 +1,63 @@
+import { defaultDefinition } from "../../definitions/definition.js";
+import type { OpenPackage } from "../../definitions/package.js";
+import { splitApiVersion } from "../../kube/names.js";
+import { DEFAULT_GROUP, HELM_RELEASES, KIND_LABEL } from "../../releases/identity.js";
+import { stringAt } from "../../values/path.js";
+import { didYouMean } from "../../values/suggest.js";
+import type { Value, Values } from "../../values/value.js";
+import { definitionPath, findDefinition } from "../definition-file.js";
+import { readTextFile } from "../files/text-file.js";
+
+/** How a package's applications and releases are told from other objects. */
+export interface Identity {
+  name: string;
+  /** Its capitals are a guess when the package has no definition, so they never count. */
+  kind: string;
+  /** The name in the `chartRef` of its releases. */
+  chartRef: string | undefined;
+}
+
+export type Role =
+  | { kind: "application" | "release" | "other" }
+  | { kind: "list"; items: Value[] }
+  | { kind: "look-alike"; field: string; reason: string };
+
+export async function readIdentity(pkg: OpenPackage): Promise<Identity> {
+  const path = await definitionPath(pkg);
+  const file = await readTextFile(path);
+  const definition = file ? findDefinition(file.text, path, pkg.name) : defaultDefinition(pkg.name, pkg.converter);
+  return {
+    name: pkg.name,
+    kind: stringAt(definition, "spec", "application", "kind") ?? pkg.name,
+    chartRef: stringAt(definition, "spec", "release", "chartRef", "name"),
+  };
+}
+
+export function roleOf(object: Values, identity: Identity): Role {
+  const kind = stringAt(object, "kind") ?? "";
+  const { group } = splitApiVersion(stringAt(object, "apiVersion") ?? "");
+  if (kind.endsWith("List") && Array.isArray(object.items)) return { kind: "list", items: object.items };
+  if (kind === "HelmRelease" && group === HELM_RELEASES.group) {
+    return { kind: isReleaseOf(object, identity) ? "release" : "other" };
+  }
+  if (isKind(kind, identity)) {
+    if (group === DEFAULT_GROUP) return { kind: "application" };
+    return { kind: "look-alike", field: "apiVersion", reason: `its group is not ${DEFAULT_GROUP}` };
+  }
+  const suggestion = group === DEFAULT_GROUP ? didYouMean(kind, [identity.kind]) : "";
+  return suggestion === ""
+    ? { kind: "other" }
+    : { kind: "look-alike", field: "kind", reason: `its kind is ${kind}${suggestion}` };
+}
+
+function isKind(kind: string, identity: Identity): boolean {
+  return kind.toLowerCase() === identity.kind.toLowerCase();
+}
+
+function isReleaseOf(release: Values, identity: Identity): boolean {
+  const label = stringAt(release, "metadata", "labels", KIND_LABEL);
+  if (label !== undefined) return isKind(label, identity);
+  const chartRef = stringAt(release, "spec", "chartRef", "name");
+  if (chartRef !== undefined) return chartRef === identity.chartRef;
+  return stringAt(release, "spec", "chart", "spec", "chart")?.split("/").at(-1) === identity.name;
+}

@@ -1,0 +1,37 @@
+import { CozyschemaError, formatLocation, type Location } from "../../values/errors.js";
+import type { Path } from "../../values/path.js";
+
+export interface Remark {
+  /** After an error nothing is printed or written. */
+  severity: "error" | "warning";
+  /** It starts with the place. */
+  message: string;
+}
+
+/** Takes remarks on one part of a document, by paths that start at that part. */
+export class Report {
+  constructor(
+    private readonly remarks: Remark[],
+    private readonly locate: (path: Path) => Location,
+  ) {}
+
+  /** The report on a part further in. */
+  at(...prefix: Path): Report {
+    return new Report(this.remarks, (path) => this.locate([...prefix, ...path]));
+  }
+
+  add(severity: Remark["severity"], path: Path, detail: string): void {
+    this.remarks.push({ severity, message: `${formatLocation(this.locate(path))}: ${detail}` });
+  }
+
+  /** Runs a step. An error of ours becomes a remark, so that the other documents are still looked at. */
+  attempt<T>(path: Path, step: () => T): T | undefined {
+    try {
+      return step();
+    } catch (error) {
+      if (!(error instanceof CozyschemaError) || error.code === "usage") throw error;
+      this.add("error", path, error.message);
+      return undefined;
+    }
+  }
+}
