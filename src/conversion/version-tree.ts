@@ -20,7 +20,7 @@ export class VersionTree {
     const rootName = findRoot(sources).name;
     this.versions = sources.map((source) => ({
       ...source,
-      compiled: compile(source, options),
+      compiled: compileVersion(source, options),
       target: source.storage ? undefined : (source.conversion.target ?? rootName),
     }));
     for (const version of this.versions) {
@@ -105,7 +105,8 @@ function findRoot(sources: readonly VersionSource[]): VersionSource {
   return root;
 }
 
-function compile(source: VersionSource, options: SchemaOptions): CompiledSchema {
+/** Compiles the schema of a version. An error names its place in the file. */
+export function compileVersion(source: VersionSource, options: SchemaOptions): CompiledSchema {
   try {
     return compileSchema(source.schema, options);
   } catch (error) {

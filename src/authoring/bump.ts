@@ -1,0 +1,75 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { createConverter } from "../conversion/converter.js";
+import { readApplicationSchemas } from "../definitions/application-schema.js";
+import { openPackage, type OpenPackage } from "../definitions/package.js";
+import { compareVersionPriority, isDns1035Label } from "../kube/names.js";
+import { CozyschemaError } from "../values/errors.js";
+import { mapAt, stringAt } from "../values/path.js";
+import type { Values } from "../values/value.js";
+import { nodeToValue, readDocuments } from "../values/yaml/index.js";
+import { generatedFiles, type BuildOptions } from "./build/build.js";
+import { editedFile, isStale, type GeneratedFile } from "./build/generated-file.js";
+import { editSpecs } from "./files/edit-specs.js";
+
+export interface Bump {
+  /** The version that was storage. */
+  previous: string;
+  /** The changes to api/, and the build that follows from them. */
+  files: GeneratedFile[];
+}
+
+/** Works out a new storage version that starts as a copy of the present one. It writes nothing. */
+export async function planBump(dir: string, name: string, options: Pick<BuildOptions, "definition">): Promise<Bump> {
+  if (!isDns1035Label(name)) {
+    throw new CozyschemaError("usage", `${JSON.stringify(name)} is not a version name; use one such as v1 or v2beta1`);
+  }
+  const pkg = await openPackage(dir);
+  const path = join(dir, "api", `${name}.yaml`);
+  const taken = pkg.versions.find((version) => version.name === name)?.file ?? (existsSync(path) ? path : undefined);
+  if (taken !== undefined) {
+    throw new CozyschemaError("invalid-package", `${name} is there already; name a new version`, {
+      location: { file: taken },
+    });
+  }
+
+  const previous = pkg.converter.storageVersion;
+  const paths = [...new Set(pkg.versions.map(({ file }) => file))];
+  const edited = await Promise.all(
+    paths.map((file) => editedFile(file, (text = "") => editSpecs(text, file, (spec) => makeWay(spec, pkg)))),
+  );
+  const copy = edited.map(({ before = "" }) => textOfVersion(before, previous)).join("");
+  const sources = [await editedFile(path, () => editSpecs(copy, path, (spec) => asNewStorage(spec, name))), ...edited];
+
+  const versions = sources
+    .flatMap(({ path: file, after = "" }) =>
+      readApplicationSchemas(after, file).map(({ version }) => ({ ...version, file })),
+    )
+    .sort((a, b) => compareVersionPriority(b.name, a.name));
+  const built = await generatedFiles({ ...pkg, versions, converter: createConverter(versions) }, options);
+  return { previous, files: [...sources, ...built].filter(isStale) };
+}
+
+function makeWay(spec: Values, { converter }: OpenPackage): Values {
+  const { storageVersion, legacyDefault } = converter;
+  if (spec.version !== storageVersion) {
+    // Its templates were written for the old storage version, which it had no need to name.
+    const { target, ...conversion } = mapAt(spec, "conversion") ?? {};
+    return { ...spec, conversion: { target: target || storageVersion, ...conversion } };
+  }
+  // Releases with no _version were at the only version there was, and must stay at that one.
+  const { schema = {}, ...flags } = spec;
+  return { ...flags, storage: false, ...(legacyDefault === storageVersion && { legacyDefault: true }), schema };
+}
+
+function asNewStorage(spec: Values, name: string): Values {
+  const ownFields = ["legacyDefault", "deprecated", "deprecationWarning"];
+  const kept = Object.entries(spec).filter(([key]) => !ownFields.includes(key));
+  return { ...Object.fromEntries(kept), version: name, ...(spec.served === false && { served: true }) };
+}
+
+/** The document of a file that declares a version, with its comments. It is empty if none does. */
+function textOfVersion(text: string, name: string): string {
+  const document = readDocuments({ text }).find(({ root }) => stringAt(nodeToValue(root), "spec", "version") === name);
+  return document ? text.slice(document.start, document.end) : "";
+}
