@@ -1,0 +1,81 @@
+import { join, resolve } from "node:path";
+import type { Command } from "commander";
+import { openFolderCatalog } from "../../definitions/folder-catalog.js";
+import { startMigrationController } from "../../migration/controller.js";
+import { checkReleaseFields } from "../../releases/application-release.js";
+import { storageChartVersions } from "../../releases/chart-version.js";
+import { openEmbeddedStore } from "../../releases/embedded/index.js";
+import { DEFAULT_DEV_PORT, startDevServer } from "../../server/dev/dev-server.js";
+import { commandsToTry } from "../../server/dev/tour.js";
+import { createLog } from "../../server/log.js";
+import { parseJson, stringifyJson } from "../../values/json.js";
+import { mapAt, stringAt } from "../../values/path.js";
+import { addExamples, wholeNumber } from "../flags.js";
+import { print, printable, printNotice } from "../output.js";
+import { groupFlag, logLevelFlag } from "../server-flags.js";
+import { untilStopped } from "../signals.js";
+
+interface DevFlags {
+  port?: number;
+  state: string;
+  group: string;
+  logLevel: string;
+}
+
+export function configure(command: Command): void {
+  command
+    .argument("<dir...>", "application packages to serve")
+    .option(
+      "--port <n>",
+      `port on 127.0.0.1 (default: ${DEFAULT_DEV_PORT}, or any that is free)`,
+      wholeNumber(0, 65_535),
+    )
+    .option("--state <dir>", "folder for the stored applications and the kubeconfig", ".cozyschema")
+    .addOption(groupFlag())
+    .addOption(logLevelFlag("info"))
+    .action(dev);
+  addExamples(
+    command,
+    "cozyschema dev examples/postgres",
+    "cozyschema dev charts/postgres charts/redis --state /tmp/dev",
+  );
+}
+
+async function dev(given: string[], flags: DevFlags): Promise<void> {
+  const { group, port } = flags;
+  const dirs = [...new Map(given.map((dir) => [resolve(dir), dir])).values()];
+  const state = resolve(flags.state);
+  const log = createLog(flags.logLevel, { write: printEntry });
+  const reloading = new AbortController();
+  const catalog = await openFolderCatalog(dirs, { log, signal: reloading.signal, check: checkReleaseFields });
+  const store = await openEmbeddedStore(join(state, "store"));
+  try {
+    const shared = { group, log, catalog, store, charts: storageChartVersions() };
+    const stopped = untilStopped();
+    const server = await startDevServer({ ...shared, state, port });
+    const controller = startMigrationController(shared);
+    try {
+      const kinds = catalog.definitions().map(({ kind }) => kind);
+      const tour = commandsToTry({ ...shared, dirs, state, kubeconfig: server.kubeconfig });
+      print(
+        printable(
+          `Serving ${kinds.join(", ")} at ${server.url}. In another terminal, try:\n\n  ${tour.join("\n  ")}\n`,
+        ),
+      );
+      print("\nChanges to api/ take effect at once. Press Ctrl-C to stop.");
+      await stopped;
+    } finally {
+      await Promise.all([controller.stop(), server.close()]);
+    }
+  } finally {
+    reloading.abort();
+    await store.close();
+  }
+}
+
+/** An author reads this log in a terminal, so each entry becomes a line of text. */
+function printEntry(line: string): void {
+  const { time, level, msg, ...rest } = mapAt(parseJson(line)) ?? {};
+  const fields = Object.entries(rest).map(([key, value]) => `${key}=${stringAt(value) ?? stringifyJson(value)}`);
+  printNotice(printable([stringAt(time)?.slice(11, 19), stringAt(level), stringAt(msg), ...fields].join(" ")));
+}

@@ -1,0 +1,80 @@
+import { createHash } from "node:crypto";
+import type { KubeClient } from "../../kube/types.js";
+import { messageOf } from "../../values/errors.js";
+import { listAt, mapAt, stringAt, valueAt } from "../../values/path.js";
+import type { Value, Values } from "../../values/value.js";
+import { unavailable } from "../failures.js";
+import { Seats } from "../http/seats.js";
+import type { Attributes, User } from "../types.js";
+
+/** How long a yes is remembered, as on every aggregated server. A no is never remembered. */
+const LIFETIME_MS = 10_000;
+const MAX_REMEMBERED = 10_000;
+/** Anyone who can reach the port can ask for a token to be reviewed. */
+const MAX_TOKEN_REVIEWS = 100;
+
+export interface Reviews {
+  userOf(token: string): Promise<User | undefined>;
+  isAllowed(user: User, attributes: Attributes): Promise<boolean>;
+}
+
+/** Asks the cluster who holds a token and what a user may do. When the cluster cannot be asked, both fail with 503. */
+export function createReviews(client: KubeClient): Reviews {
+  const remembered = new Map<string, { status: Values; until: number }>();
+  const tokenSeats = new Seats(2 * MAX_TOKEN_REVIEWS);
+
+  async function review(group: string, kind: string, spec: Values, verdict: string): Promise<Values | undefined> {
+    const key = createHash("sha256").update(JSON.stringify(spec)).digest("base64");
+    const known = remembered.get(key);
+    if (known !== undefined && known.until > performance.now()) return known.status;
+
+    const path = `/apis/${group}/v1/${kind.toLowerCase()}s`;
+    const answer = await client
+      .request({ method: "POST", path, body: { apiVersion: `${group}/v1`, kind, spec } })
+      .catch((error: unknown) => {
+        throw unavailable(`access cannot be checked: the ${kind} failed: ${messageOf(error)}`, error);
+      });
+    const status = mapAt(answer, "status");
+    if (status?.[verdict] !== true) return undefined;
+    if (remembered.size >= MAX_REMEMBERED) remembered.clear();
+    remembered.set(key, { status, until: performance.now() + LIFETIME_MS });
+    return status;
+  }
+
+  return {
+    async userOf(token) {
+      const status = await tokenSeats.hold("", () =>
+        review("authentication.k8s.io", "TokenReview", { token }, "authenticated"),
+      );
+      const name = stringAt(status, "user", "username");
+      if (!name) return undefined;
+      const extra = Object.entries(mapAt(status, "user", "extra") ?? {}).map(
+        ([key, values]) => [key, texts(values)] as const,
+      );
+      return {
+        name,
+        uid: stringAt(status, "user", "uid"),
+        groups: texts(valueAt(status, "user", "groups")),
+        extra: Object.fromEntries(extra),
+      };
+    },
+
+    async isAllowed({ name, uid = "", groups, extra }, attributes) {
+      // kube-apiserver lets this group do anything without asking its authorizers.
+      if (groups.includes("system:masters")) return true;
+      const asked = Object.fromEntries(Object.entries(attributes).map(([key, value = ""]) => [key, value]));
+      const spec = {
+        user: name,
+        uid,
+        groups,
+        extra,
+        ["path" in attributes ? "nonResourceAttributes" : "resourceAttributes"]: asked,
+      };
+      return (await review("authorization.k8s.io", "SubjectAccessReview", spec, "allowed")) !== undefined;
+    },
+  };
+}
+
+function texts(list: Value | undefined): string[] {
+  return listAt(list).filter((item) => typeof item === "string");
+}

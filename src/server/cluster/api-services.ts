@@ -1,0 +1,108 @@
+import type { Catalog } from "../../definitions/types.js";
+import { hasStatus } from "../../kube/errors.js";
+import { resourcePath } from "../../kube/paths.js";
+import type { KubeClient } from "../../kube/types.js";
+import { CozyschemaError } from "../../values/errors.js";
+import { listAt, mapAt, stringAt, stringMapAt } from "../../values/path.js";
+import { isMap, type Values } from "../../values/value.js";
+import { fingerprint } from "../discovery/openapi.js";
+import { servedVersions } from "../discovery/served.js";
+import { ensureObject, isOwn, OWN_LABELS } from "./objects.js";
+import type { ServiceAddress, ServiceName } from "./service.js";
+
+const API_SERVICES = { group: "apiregistration.k8s.io", version: "v1", plural: "apiservices" };
+/** The aggregator polls discovery once a minute, and at once when the APIService changes. */
+const FINGERPRINT_ANNOTATION = "cozystack.io/served-kinds";
+/** cert-manager would go on writing the last owner's authority into an APIService that we have taken over. */
+const INJECTION_ANNOTATION = /^cert-manager\.io\/inject-/;
+
+export interface Registration {
+  client: KubeClient;
+  catalog: Catalog;
+  group: string;
+  service: ServiceAddress;
+  takeOver: boolean;
+}
+
+/** A server that shares our group reads the same releases, and would damage those that we migrate. */
+export async function assertGroupIsFree(
+  registration: Omit<Registration, "catalog" | "service"> & { service: ServiceName },
+): Promise<void> {
+  if (registration.takeOver) return;
+  const foreign = (await listApiServices(registration)).find((object) => !leadsTo(object, registration.service));
+  if (foreign !== undefined) throw notOurs(foreign);
+}
+
+/** Registers each version that is served, and removes the APIServices that we made for others. */
+export async function syncApiServices(registration: Registration, caBundle: string): Promise<void> {
+  const { client, catalog, group, service } = registration;
+  const versions = servedVersions(catalog);
+  const outcomes = await Promise.allSettled(versions.map((version) => register(registration, version, caBundle)));
+
+  for (const object of await listApiServices(registration)) {
+    const version = stringAt(object, "spec", "version") ?? "";
+    if (!isOwn(object) || !leadsTo(object, service) || servedVersions(catalog).includes(version)) continue;
+    // It may be the version of a definition that is broken, whose applications must not start to answer 404.
+    if (catalog.broken().length > 0) {
+      await register(registration, version, caBundle);
+      continue;
+    }
+    const path = resourcePath({ ...API_SERVICES, name: `${version}.${group}` });
+    await client.request({ method: "DELETE", path }).catch((error: unknown) => {
+      if (!hasStatus(error, 404)) throw error;
+    });
+  }
+  for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+}
+
+async function register(registration: Registration, version: string, caBundle: string): Promise<void> {
+  const { client, group, service, takeOver } = registration;
+  const name = `${version}.${group}`;
+  await ensureObject(client, { ...API_SERVICES, name }, (current) => {
+    if (current !== undefined && !leadsTo(current, service) && !takeOver) throw notOurs(current);
+    const kept = Object.entries(stringMapAt(current, "metadata", "annotations")).filter(
+      ([key]) => !INJECTION_ANNOTATION.test(key),
+    );
+    const metadata = {
+      ...mapAt(current, "metadata"),
+      name,
+      labels: { ...stringMapAt(current, "metadata", "labels"), ...OWN_LABELS },
+      annotations: { ...Object.fromEntries(kept), [FINGERPRINT_ANNOTATION]: fingerprint(registration, version) },
+    };
+    // With equal priorities, clients prefer versions in Kubernetes's usual order.
+    const spec = {
+      group,
+      version,
+      service,
+      caBundle: Buffer.from(caBundle).toString("base64"),
+      groupPriorityMinimum: 1000,
+      versionPriority: 15,
+    };
+    return { ...current, apiVersion: "apiregistration.k8s.io/v1", kind: "APIService", metadata, spec };
+  });
+}
+
+async function listApiServices({ client, group }: Pick<Registration, "client" | "group">): Promise<Values[]> {
+  const list = await client.request({ method: "GET", path: resourcePath(API_SERVICES) });
+  return listAt(list, "items")
+    .filter(isMap)
+    .filter((object) => stringAt(object, "spec", "group") === group);
+}
+
+function leadsTo(apiService: Values, { namespace, name }: ServiceName): boolean {
+  const target = mapAt(apiService, "spec", "service");
+  return target?.namespace === namespace && target.name === name;
+}
+
+function notOurs(apiService: Values): CozyschemaError {
+  const target = mapAt(apiService, "spec", "service");
+  const owner =
+    target === undefined
+      ? "kube-apiserver itself"
+      : `the Service ${stringAt(target, "namespace")}/${stringAt(target, "name")}`;
+  const name = stringAt(apiService, "metadata", "name");
+  return new CozyschemaError(
+    "cluster",
+    `the APIService ${name} belongs to ${owner}; pass --take-over to replace that server, or --group to serve another group`,
+  );
+}

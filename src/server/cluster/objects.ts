@@ -1,0 +1,40 @@
+import { hasStatus } from "../../kube/errors.js";
+import { resourcePath, type ResourceAddress } from "../../kube/paths.js";
+import type { KubeClient } from "../../kube/types.js";
+import { stringAt } from "../../values/path.js";
+import { isEqual, type Values } from "../../values/value.js";
+
+const MANAGED_BY = "app.kubernetes.io/managed-by";
+const MAX_ATTEMPTS = 5;
+
+/** On everything that `serve` creates for itself. */
+export const OWN_LABELS = { [MANAGED_BY]: "cozyschema" };
+
+export function isOwn(object: Values): boolean {
+  return stringAt(object, "metadata", "labels", MANAGED_BY) === OWN_LABELS[MANAGED_BY];
+}
+
+/**
+ * Makes an object what `shape` gives for its present state, and returns it. Nothing is written if that is no change.
+ * Replicas race for the same objects, so a write that loses is tried again from a fresh read.
+ */
+export async function ensureObject(
+  client: KubeClient,
+  address: ResourceAddress & { name: string },
+  shape: (current: Values | undefined) => Values | Promise<Values>,
+): Promise<Values> {
+  for (let attempts = 1; ; attempts++) {
+    const current = await client.request({ method: "GET", path: resourcePath(address) }).catch((error: unknown) => {
+      if (hasStatus(error, 404)) return undefined;
+      throw error;
+    });
+    const body = await shape(current);
+    if (isEqual(body, current)) return body;
+    try {
+      const path = resourcePath(current === undefined ? { ...address, name: undefined } : address);
+      return await client.request({ method: current === undefined ? "POST" : "PUT", path, body });
+    } catch (error) {
+      if (!hasStatus(error, 409) || attempts === MAX_ATTEMPTS) throw error;
+    }
+  }
+}

@@ -1,0 +1,32 @@
+import { setTimeout as delay } from "node:timers/promises";
+
+const PERIOD_MS = 30_000;
+const FIRST_RETRY_MS = 500;
+
+export interface Upkeep {
+  /** Asks for a run soon. Requests that arrive during a run lead to one more. */
+  request: () => void;
+}
+
+/** Runs a task now, on request and twice a minute, one run at a time. A run that fails is repeated sooner. */
+export function startUpkeep(task: () => Promise<void>, onError: (error: unknown) => void, signal: AbortSignal): Upkeep {
+  let wake = new AbortController();
+  signal.addEventListener("abort", () => wake.abort());
+
+  async function run(): Promise<void> {
+    for (let failures = 0; !signal.aborted;) {
+      wake = new AbortController();
+      try {
+        await task();
+        failures = 0;
+      } catch (error) {
+        failures++;
+        onError(error);
+      }
+      const pause = failures === 0 ? PERIOD_MS : Math.min(FIRST_RETRY_MS * 2 ** (failures - 1), PERIOD_MS);
+      await delay(pause, undefined, { signal: wake.signal }).catch(() => {});
+    }
+  }
+  void run();
+  return { request: () => wake.abort() };
+}

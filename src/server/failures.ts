@@ -1,0 +1,117 @@
+import { kubeError, KubeError } from "../kube/errors.js";
+import { CozyschemaError, type FieldError } from "../values/errors.js";
+import type { Values } from "../values/value.js";
+import type { Attributes, Scope, User } from "./types.js";
+
+// The wording is kube-apiserver's own, because scripts and clients match on it.
+
+export const STALE_OBJECT =
+  "the object has been modified; please apply your changes to the latest version and try again";
+
+function resourceOf({ backend, definition }: Scope): string {
+  return `${definition.plural}.${backend.group}`;
+}
+
+/** Such as `postgreses.apps.cozystack.io "db"`. */
+export function describeObject(scope: Scope, name: string): string {
+  return `${resourceOf(scope)} ${JSON.stringify(name)}`;
+}
+
+export function detailsOf({ backend, definition }: Scope, name: string): Values {
+  return { name, group: backend.group, kind: definition.plural };
+}
+
+export function notFound(scope: Scope, name: string): KubeError {
+  const message = `${describeObject(scope, name)} not found`;
+  return kubeError({ code: 404, reason: "NotFound", message, details: detailsOf(scope, name) });
+}
+
+export function alreadyExists(scope: Scope, name: string, hint = ""): KubeError {
+  const message = `${describeObject(scope, name)} already exists${hint}`;
+  return kubeError({ code: 409, reason: "AlreadyExists", message, details: detailsOf(scope, name) });
+}
+
+export function conflict(scope: Scope, name: string, why: string, cause?: KubeError): KubeError {
+  const message = `Operation cannot be fulfilled on ${describeObject(scope, name)}: ${why}`;
+  return kubeError({ code: 409, reason: "Conflict", message, details: detailsOf(scope, name) }, cause);
+}
+
+export function forbidden(scope: Scope, name: string, why: string, details: Values = {}): KubeError {
+  const message = `${describeObject(scope, name)} is forbidden: ${why}`;
+  return kubeError({ code: 403, reason: "Forbidden", message, details: { ...detailsOf(scope, name), ...details } });
+}
+
+export function invalid(
+  subject: { group: string; kind: string; name: string },
+  errors: readonly FieldError[],
+): KubeError {
+  const { group, kind, name } = subject;
+  const lines = [...new Set(errors.map(({ field, message }) => `${field}: ${message}`))];
+  const summary = lines.length === 1 ? lines.join("") : `[${lines.join(", ")}]`;
+  const causes = errors.map(({ field, reason, message }) => ({ reason, message, field }));
+  return kubeError({
+    code: 422,
+    reason: "Invalid",
+    message: `${kind}${group && `.${group}`} ${JSON.stringify(name)} is invalid: ${summary}`,
+    details: { ...(name && { name }), ...(group && { group }), ...(kind && { kind }), causes },
+  });
+}
+
+export function invalidApplication(scope: Scope, name: string, errors: readonly FieldError[]): KubeError {
+  return invalid({ group: scope.backend.group, kind: scope.definition.kind, name }, errors);
+}
+
+export function invalidValue(field: string, value: string, why: string): FieldError {
+  return { field, reason: "FieldValueInvalid", message: `Invalid value: ${JSON.stringify(value)}: ${why}` };
+}
+
+export function forbiddenField(field: string, why: string): FieldError {
+  return { field, reason: "FieldValueForbidden", message: `Forbidden: ${why}` };
+}
+
+export function unknownPath(): KubeError {
+  const message = "the server could not find the requested resource";
+  return kubeError({ code: 404, reason: "NotFound", message, details: {} });
+}
+
+export function methodNotAllowed(): KubeError {
+  const message = "the server does not allow this method on the requested resource";
+  return kubeError({ code: 405, reason: "MethodNotAllowed", message, details: {} });
+}
+
+export function unavailable(message: string, cause?: unknown): KubeError {
+  return kubeError({ code: 503, reason: "ServiceUnavailable", message }, cause);
+}
+
+export function clientLeft(): KubeError {
+  return kubeError({ code: 499, reason: "Cancelled", message: "the request was cancelled" });
+}
+
+export function unauthorized(): KubeError {
+  return kubeError({ code: 401, reason: "Unauthorized", message: "Unauthorized" });
+}
+
+export function accessDenied(user: User, attributes: Attributes): KubeError {
+  const cannot = `User ${JSON.stringify(user.name)} cannot ${attributes.verb}`;
+  if ("path" in attributes) {
+    const message = `forbidden: ${cannot} path ${JSON.stringify(attributes.path)}`;
+    return kubeError({ code: 403, reason: "Forbidden", message, details: {} });
+  }
+  const { group, resource, namespace, name } = attributes;
+  const subject = `${resource}.${group}${name === undefined ? "" : ` ${JSON.stringify(name)}`}`;
+  const where = namespace === undefined ? "at the cluster scope" : `in the namespace ${JSON.stringify(namespace)}`;
+  const message = `${subject} is forbidden: ${cannot} resource "${resource}" in API group "${group}" ${where}`;
+  return kubeError({
+    code: 403,
+    reason: "Forbidden",
+    message,
+    details: { ...(name && { name }), group, kind: resource },
+  });
+}
+
+/** The answer for anything that was thrown. The message of a bug could hold anything, so it is not sent. */
+export function toFailure(error: unknown): KubeError {
+  if (error instanceof KubeError) return error;
+  const why = error instanceof CozyschemaError ? error.message : "see the server's log";
+  return kubeError({ code: 500, reason: "InternalError", message: `Internal error occurred: ${why}` }, error);
+}

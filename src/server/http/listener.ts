@@ -1,0 +1,120 @@
+import { once } from "node:events";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { createServer } from "node:https";
+import type { TLSSocket } from "node:tls";
+import type { Logger } from "pino";
+import type { KeyPair } from "../../kube/certificates.js";
+import { CozyschemaError, messageOf } from "../../values/errors.js";
+import { loggable } from "../log.js";
+import { sendFailure } from "./reply.js";
+
+/** Longer than the 90 s after which Go's clients close an idle connection, so that they never reuse a closed one. */
+const KEEP_ALIVE_MS = 120_000;
+const RECEIVE_TIMEOUT_MS = 60_000;
+/** A user's groups arrive as headers, and some users have hundreds. */
+const MAX_HEADER_BYTES = 256 * 1024;
+const SHUTDOWN_GRACE_MS = 20_000;
+
+export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+
+export interface Listener {
+  /** Sends the requests for a path, and for those under it, to a handler. The longest path wins. Nothing is checked. */
+  mount(path: string, handler: Handler): void;
+  /** `/readyz` fails while any check does. */
+  addReadinessCheck(name: string, isReady: () => boolean): void;
+  /** Takes effect for new connections. */
+  setCertificate(pair: KeyPair): void;
+  /** Sets the authorities against which a client's certificate is checked. */
+  trustClients(authorities: string | undefined): void;
+  /** The common name of the client's certificate, if an authority that is trusted now has signed it. */
+  verifiedClientName(request: IncomingMessage): string | undefined;
+  /** Resolves to the port. */
+  listen(address: { host: string | undefined; port: number }): Promise<number>;
+  /** Aborts when `close` is called. */
+  readonly closing: AbortSignal;
+  /** Stops accepting connections, and gives the requests in progress time to finish. */
+  close(): Promise<void>;
+}
+
+export function createListener(log: Logger): Listener {
+  const routes = new Map<string, Handler>();
+  const checks = new Map<string, () => boolean>();
+  const closing = new AbortController();
+  const verified = new WeakMap<object, string>();
+  const connections = new Set<{ destroy(): void }>();
+  let serving: KeyPair | undefined;
+  let clientCa: string | undefined;
+
+  const server = createServer({
+    requestCert: true,
+    rejectUnauthorized: false,
+    maxHeaderSize: MAX_HEADER_BYTES,
+    requestTimeout: RECEIVE_TIMEOUT_MS,
+    keepAliveTimeout: KEEP_ALIVE_MS,
+  });
+  server.on("connection", (socket) => connections.add(socket.on("close", () => connections.delete(socket))));
+  server.prependListener("secureConnection", (socket: TLSSocket) => {
+    socket.disableRenegotiation();
+    // A resumed session counts as authorized even without a certificate, so the name decides.
+    const name: unknown = socket.authorized ? socket.getPeerCertificate().subject?.CN : undefined;
+    if (clientCa !== undefined && typeof name === "string") verified.set(socket, name);
+  });
+  server.on("request", (request, response) => {
+    const path = (request.url ?? "").split("?", 1)[0] ?? "";
+    response.on("finish", () => closing.signal.aborted && request.socket.end());
+    if (path === "/livez") return report(response, []);
+    if (path === "/readyz" || path === "/healthz") return report(response, [...checks]);
+    const mounts = [...routes.keys()].filter((mount) => mount === "/" || `${path}/`.startsWith(`${mount}/`));
+    const handler = routes.get(mounts.sort((left, right) => right.length - left.length)[0] ?? "");
+    if (handler === undefined) return void response.writeHead(503).end();
+    handler(request, response).catch((error: unknown) => {
+      log.error({ error: loggable(error) }, "a request failed");
+      sendFailure(response, error);
+    });
+  });
+
+  function renewContext(): void {
+    // An empty list, because the default is to trust every public authority.
+    if (serving) server.setSecureContext({ cert: serving.certificate, key: serving.key, ca: clientCa ?? [] });
+  }
+
+  return {
+    closing: closing.signal,
+    mount: (path, handler) => void routes.set(path, handler),
+    addReadinessCheck: (name, isReady) => void checks.set(name, isReady),
+    setCertificate(pair) {
+      if (pair.certificate === serving?.certificate) return;
+      serving = pair;
+      renewContext();
+    },
+    trustClients(authorities) {
+      if (authorities === clientCa) return;
+      clientCa = authorities;
+      renewContext();
+      // A certificate is checked once, in the handshake, so connections must not outlive the trust that they had.
+      for (const connection of connections) connection.destroy();
+    },
+    verifiedClientName: (request) => verified.get(request.socket),
+    async listen({ host, port }) {
+      try {
+        await once(server.listen(port, host), "listening");
+      } catch (error) {
+        throw new CozyschemaError("program", `cannot listen on port ${port}: ${messageOf(error)}`, { cause: error });
+      }
+      const address = server.address();
+      return typeof address === "object" && address !== null ? address.port : port;
+    },
+    async close() {
+      closing.abort();
+      const timer = setTimeout(() => connections.forEach((connection) => connection.destroy()), SHUTDOWN_GRACE_MS);
+      await new Promise((resolve) => server.close(resolve));
+      clearTimeout(timer);
+    },
+  };
+}
+
+function report(response: ServerResponse, checks: [string, () => boolean][]): void {
+  const failed = checks.filter(([, isReady]) => !isReady()).map(([name]) => `[-]${name} failed\n`);
+  response.writeHead(failed.length === 0 ? 200 : 503, { "Content-Type": "text/plain; charset=utf-8" });
+  response.end(failed.join("") || "ok");
+}

@@ -1,0 +1,87 @@
+import { badRequest } from "../../kube/errors.js";
+import type { Query } from "../../kube/types.js";
+import type { FieldError } from "../../values/errors.js";
+import { forbiddenField, invalid, invalidValue } from "../failures.js";
+import { isTrue } from "../route.js";
+import type { Call } from "../types.js";
+
+const MAX_MANAGER_LENGTH = 128;
+const VALIDATION_MODES = ["", "Ignore", "Strict", "Warn"];
+
+export interface WriteOptions {
+  dryRun: boolean;
+  /** Who writes: `fieldManager`, or else the name in `User-Agent`. */
+  manager: string;
+  fieldValidation: string;
+}
+
+export function writeOptions(
+  { query, headers }: Call,
+  kind: "CreateOptions" | "UpdateOptions" | "PatchOptions",
+): WriteOptions {
+  const { dryRun, fieldManager, fieldValidation = "Warn" } = query;
+  const errors = dryRunErrors(dryRun === undefined ? [] : [dryRun]);
+  if (fieldManager !== undefined && Buffer.byteLength(fieldManager) > MAX_MANAGER_LENGTH) {
+    const message = `Too long: may not be more than ${MAX_MANAGER_LENGTH} bytes`;
+    errors.push({ field: "fieldManager", reason: "FieldValueTooLong", message });
+  }
+  if (fieldManager !== undefined && /\p{C}/u.test(fieldManager)) {
+    errors.push(invalidValue("fieldManager", fieldManager, "must hold only printable characters"));
+  }
+  if (!VALIDATION_MODES.includes(fieldValidation))
+    errors.push(unsupported("fieldValidation", fieldValidation, VALIDATION_MODES));
+  if (kind === "PatchOptions" && query.force !== undefined) {
+    errors.push(forbiddenField("force", "may not be specified for non-apply patch"));
+  }
+  refuseOptions(kind, errors);
+  const agent = (headers["user-agent"] ?? "").split("/", 1).join("").slice(0, MAX_MANAGER_LENGTH);
+  return { dryRun: dryRun !== undefined, manager: fieldManager ?? (agent || "unknown"), fieldValidation };
+}
+
+/** Checks the parameters of a list or a watch. The store checks the rest. */
+export function checkListOptions(query: Query, isWatch: boolean): void {
+  const { resourceVersion, resourceVersionMatch: match, sendInitialEvents, includeObject = "Metadata" } = query;
+  for (const name of ["limit", "timeoutSeconds"]) {
+    if (!/^-?\d{1,18}$/.test(query[name] ?? "0")) throw badRequest(`${name} must be a whole number`);
+  }
+  if (!["None", "Metadata", "Object"].includes(includeObject))
+    throw badRequest("includeObject must be None, Metadata or Object");
+
+  const errors: FieldError[] = [];
+  const forbid = (field: string, why: string): number => errors.push(forbiddenField(field, why));
+  const matches = isWatch ? ["NotOlderThan"] : ["Exact", "NotOlderThan", ""];
+  if (isWatch && sendInitialEvents !== undefined && match !== "NotOlderThan") {
+    forbid("resourceVersionMatch", "sendInitialEvents requires setting resourceVersionMatch to NotOlderThan");
+  }
+  if (isWatch && sendInitialEvents === undefined && match !== undefined) {
+    forbid("resourceVersionMatch", "resourceVersionMatch is forbidden for watch unless sendInitialEvents is provided");
+  }
+  if (isWatch && isTrue(sendInitialEvents) && !isTrue(query.allowWatchBookmarks)) {
+    forbid("allowWatchBookmarks", "sendInitialEvents requires setting allowWatchBookmarks to true");
+  }
+  if (!isWatch && match !== undefined && resourceVersion === undefined) {
+    forbid("resourceVersionMatch", "resourceVersionMatch is forbidden unless resourceVersion is provided");
+  }
+  if (match !== undefined && !matches.includes(match)) errors.push(unsupported("resourceVersionMatch", match, matches));
+  if (!isWatch && sendInitialEvents !== undefined)
+    forbid("sendInitialEvents", "sendInitialEvents is forbidden for list");
+  refuseOptions("ListOptions", errors);
+}
+
+export function dryRunErrors(modes: readonly string[]): FieldError[] {
+  return modes.every((mode) => mode === "All") ? [] : [unsupported("dryRun", modes, ["All"])];
+}
+
+export function unsupported(
+  field: string,
+  value: string | readonly string[],
+  supported: readonly string[],
+): FieldError {
+  const choices = supported.map((choice) => JSON.stringify(choice)).join(", ");
+  const message = `Unsupported value: ${JSON.stringify(value)}: supported values: ${choices}`;
+  return { field, reason: "FieldValueNotSupported", message };
+}
+
+export function refuseOptions(kind: string, errors: readonly FieldError[]): void {
+  if (errors.length > 0) throw invalid({ group: "meta.k8s.io", kind, name: "" }, errors);
+}

@@ -1,0 +1,69 @@
+import { kubeError, KubeError } from "../../kube/errors.js";
+import { type ApplicationType, readApplication } from "../../releases/application.js";
+import { belongsTo } from "../../releases/identity.js";
+import { CozyschemaError } from "../../values/errors.js";
+import { mapAt, stringAt } from "../../values/path.js";
+import type { Values } from "../../values/value.js";
+import { conflict, describeObject, detailsOf, forbidden, notFound, STALE_OBJECT, unavailable } from "../failures.js";
+import type { NamespacedScope, Scope } from "../types.js";
+
+export function typeOf({ backend, definition, version }: Scope): ApplicationType {
+  return { group: backend.group, definition, version: version.name };
+}
+
+export function holdsKind({ backend, definition }: Scope, release: Values): boolean {
+  return belongsTo(release, definition, backend.group);
+}
+
+export function nameOf({ definition }: Scope, release: Values): string {
+  return (stringAt(release, "metadata", "name") ?? "").slice(definition.prefix.length);
+}
+
+/** The release of an application. One that has the name and belongs to another kind, or to none, is not found. */
+export async function getRelease(scope: NamespacedScope, name: string): Promise<Values> {
+  if (name === "") throw notFound(scope, name);
+  const key = { namespace: scope.namespace, name: scope.definition.prefix + name };
+  const release = await scope.backend.store.get(key).catch((error: unknown) => {
+    throw storeFailure(scope, name, error);
+  });
+  if (!holdsKind(scope, release)) throw notFound(scope, name);
+  return release;
+}
+
+/** The application in the caller's version. A release that cannot be converted fails with 410 or 500. */
+export function applicationOf(scope: Scope, release: Values): Values {
+  try {
+    return readApplication(release, typeOf(scope));
+  } catch (error) {
+    throw conversionFailure(scope, release, error);
+  }
+}
+
+export function conversionFailure(scope: Scope, release: Values, error: unknown): unknown {
+  if (!(error instanceof CozyschemaError) || error instanceof KubeError) return error;
+  const name = nameOf(scope, release);
+  const place = `${describeObject(scope, name)} in the namespace ${stringAt(release, "metadata", "namespace")}`;
+  const failure = error.code === "blocked" ? { code: 410, reason: "Gone" } : { code: 500, reason: "InternalError" };
+  const message = `${place} cannot be converted: ${error.message}`;
+  return kubeError({ ...failure, message, details: detailsOf(scope, name) }, error);
+}
+
+/** Restates what the store said about a release, or about a collection when `name` is empty, for our client. */
+export function storeFailure(scope: Scope, name: string, error: unknown): unknown {
+  if (!(error instanceof KubeError)) return error;
+  const details = mapAt(error.status, "details");
+  if (error.statusCode === 404) {
+    if (details?.kind === "namespaces") return error;
+    // Any other 404 says that HelmReleases are not served, which is no proof that this one is gone.
+    const isAboutRelease = name !== "" && details?.name === scope.definition.prefix + name;
+    return isAboutRelease ? notFound(scope, name) : unavailable("the cluster does not serve HelmReleases", error);
+  }
+  if (error.statusCode === 401 || (error.statusCode === 403 && /User ".*" cannot /.test(error.message))) {
+    return unavailable(`the server lacks the rights that it needs: ${error.message}`, error);
+  }
+  if (error.statusCode === 403) {
+    const why = error.message.replace(/^\S+ "[^"]*" is forbidden: /, "");
+    return forbidden(scope, name, why, details?.causes === undefined ? {} : { causes: details.causes });
+  }
+  return error.reason === "Conflict" ? conflict(scope, name, STALE_OBJECT, error) : error;
+}

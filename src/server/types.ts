@@ -1,0 +1,89 @@
+import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
+import type { Logger } from "pino";
+import type { Version } from "../conversion/types.js";
+import type { Catalog, Definition } from "../definitions/types.js";
+import type { Query } from "../kube/types.js";
+import type { ReleaseSettings } from "../releases/application-release.js";
+import type { ChartVersions } from "../releases/chart-version.js";
+import type { ReleaseStore } from "../releases/store.js";
+import type { Values } from "../values/value.js";
+import type { Representation } from "./http/media.js";
+
+export interface User {
+  name: string;
+  uid: string | undefined;
+  groups: string[];
+  extra: Record<string, string[]>;
+}
+
+/** What a request asks for, in the terms of a SubjectAccessReview. */
+export type Attributes =
+  | { verb: string; path: string }
+  | {
+      verb: string;
+      group: string;
+      version: string;
+      resource: string;
+      subresource: string | undefined;
+      namespace: string | undefined;
+      name: string | undefined;
+    };
+
+/** Decides who is calling and what they may do. When it cannot tell, it throws, and the request is refused. */
+export interface Access {
+  authenticate(request: IncomingMessage): Promise<User | undefined>;
+  isAllowed(user: User, attributes: Attributes): Promise<boolean>;
+}
+
+/** One authenticated request. */
+export interface Call {
+  method: string;
+  /** The segments of the path, unescaped. */
+  segments: string[];
+  query: Query;
+  headers: IncomingHttpHeaders;
+  user: User;
+  /** Aborts when the client leaves. */
+  signal: AbortSignal;
+  /** Aborts also when the server begins to shut down, which ends watches and lets other requests finish. */
+  watchSignal: AbortSignal;
+  /** Each goes to the client in a `Warning` header. */
+  warnings: Set<string>;
+  readBody(): Promise<Buffer>;
+}
+
+export type Reply =
+  | { kind: "object"; code: number; object: Values }
+  /** One JSON document that is already written, in pieces. */
+  | { kind: "json"; chunks: Buffer[] }
+  | { kind: "text"; contentType: string; text: string }
+  | { kind: "events"; events: AsyncIterable<Values> };
+
+export type Operation = "CREATE" | "UPDATE" | "DELETE";
+
+/** Everything behind the API. `serve` fills it from a cluster, and `dev` from disk. */
+export interface Backend {
+  group: string;
+  catalog: Catalog;
+  store: ReleaseStore;
+  releaseSettings: ReleaseSettings;
+  charts: ChartVersions;
+  /** Why the cluster's admission rules keep us from this kind of write, if they do. */
+  admissionObstacle(definition: Definition, operation: Operation): string | undefined;
+  log: Logger;
+}
+
+/** A request, and the kind, version and namespace that it addresses. */
+export interface Scope {
+  backend: Backend;
+  call: Call;
+  definition: Definition;
+  version: Version;
+  /** Absent for all namespaces. */
+  namespace: string | undefined;
+  representation: Representation;
+}
+
+export interface NamespacedScope extends Scope {
+  namespace: string;
+}
