@@ -22,9 +22,10 @@ export function oldItemFinder(node: SchemaNode, old: Value | undefined): (item: 
   return (item) => (isMap(item) ? byKey.get(identityOf(node, item)) : undefined);
 }
 
+/** An item whose keys are not all there, or not all scalars, has none. */
 function identityOf(list: SchemaNode, item: Values): string | undefined {
   const parts = list.listMapKeys.map((key) => getOwn(item, key) ?? null);
-  return parts.includes(null) ? undefined : canonicalJson(parts);
+  return parts.some((part) => typeof part === "object") ? undefined : canonicalJson(parts);
 }
 
 /**

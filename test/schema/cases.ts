@@ -166,6 +166,12 @@ export const suites: { name: string; schema: object; cases: Case[] }[] = [
         errors: ["$ TooMany", "$[1] Duplicate"],
       },
       {
+        rule: "cannot match an item by a key that is no scalar",
+        old: [{ a: {} }],
+        value: [{ a: {} }],
+        errors: ["$[0].a TypeInvalid"],
+      },
+      {
         rule: "is unchanged in another order",
         old: [{ a: "x" }, { a: "y" }],
         value: [

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { compileSchema } from "../../src/schema/index.js";
+import { compileSchema, toCrdSchema } from "../../src/schema/index.js";
 import { parseJson } from "../../src/values/json.js";
 import { hypervisor, integer, keyed, list, map, object, resource, suites, text, union } from "./cases.js";
 import { brief } from "./causes.js";
@@ -56,6 +56,12 @@ describe("unions", () => {
   test("the default message lists the members", () => {
     const [error] = compileSchema(union({ a: text, b: text })).validate({});
     expect(error.message).toContain("exactly one of a, b must be set");
+  });
+
+  test("the CRD form of a large union gives the same answers", () => {
+    const schema = union(Object.fromEntries([..."abcdef"].map((name) => [name, integer])));
+    const answers = (form) => [{}, { a: 1 }, { a: 1, f: 1 }].map((value) => compileSchema(form).validate(value));
+    expect(answers(toCrdSchema(schema))).toEqual(answers(schema));
   });
 
   describe("keys", () => {

@@ -1,4 +1,4 @@
-import type { Value } from "../../values/value.js";
+import { isEqual, type Value } from "../../values/value.js";
 import { junctorSchemas } from "../keywords.js";
 import { buildNode } from "../node.js";
 import type { SchemaNode } from "../types.js";
@@ -19,7 +19,11 @@ export function compileJunctors(node: SchemaNode, compile: (node: SchemaNode) =>
     closestBranch(branches, value, junctorsOf)?.faultsOf(value) ?? [];
   const { anyOf, oneOf, allOf, not } = junctorsOf(node);
 
+  // Every quantity has this anyOf, and most are strings: spare them the fault that its first branch would build.
+  const takesAnyString = anyOf.some((branch) => isEqual(branch.node.source, { type: "string" }));
+
   const checkAnyOf: Check = (value, faults) => {
+    if (takesAnyString && typeof value === "string") return;
     for (const branch of anyOf) if (branch.isMet(value)) return;
     report(faults, "must validate at least one schema (anyOf)", closest(anyOf, value));
   };
