@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { DEFAULT_LIMITS, type MigrationLimits } from "../migration/kind-migrator.js";
+import { DEFAULT_LIMITS, type MigrationLimits } from "../migration/limits.js";
 import { wholeNumber } from "./flags.js";
 
 export interface MigrationFlags {

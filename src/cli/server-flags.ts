@@ -14,7 +14,7 @@ export function checkedText(isRight: (text: string) => boolean, advice: string):
 export function groupFlag(): Option {
   // The group is also a label's value.
   const isGroup = (text: string): boolean => isDnsSubdomain(text) && text.includes(".") && text.length <= 63;
-  return new Option("--group <name>", "API group to serve")
+  return new Option("--group <name>", "API group of the applications")
     .default(DEFAULT_GROUP)
     .argParser(checkedText(isGroup, "Give a domain of up to 63 characters, such as apps.example.org."));
 }

@@ -56,8 +56,7 @@ export function watchDefinitions({ client, log, signal, check }: WatchOptions): 
       for (const entry of loaded) await report(entry);
       return loaded.some(({ problem }) => OUTSIDE_PROBLEMS.includes(problem?.reason ?? "")) ? RECHECK_MS : undefined;
     } catch (error) {
-      // A conflict means that another replica kept a revision first, and its watch event is on the way.
-      if (!hasStatus(error, 409) && !signal.aborted) log.warn({ error: messageOf(error) }, "cannot load definitions");
+      if (!signal.aborted) log.warn({ error: messageOf(error) }, "cannot load definitions");
       return RETRY_MS;
     }
   }

@@ -12,6 +12,7 @@ import { keepRevision, listRevisions, restoreRevision, type Revision } from "./r
 import type { Definition } from "./types.js";
 
 const APPLY_CRDS = 'apply the output of "cozyschema crds"';
+const MAX_CONFLICTS = 20;
 
 export interface Problem {
   reason: "Invalid" | "NameTaken" | "VersionsPruned" | "RevisionNotKept" | "RevisionUnusable";
@@ -36,6 +37,17 @@ export interface LoadOptions {
 
 /** Reads every definition of a cluster, the oldest first. One that is broken harms only itself. */
 export async function loadDefinitions(client: KubeClient, options: LoadOptions): Promise<Loaded[]> {
+  for (let conflicts = 0; ; conflicts++) {
+    try {
+      return await loadOnce(client, options);
+    } catch (error) {
+      // Another process kept the same revision first.
+      if (!hasStatus(error, 409) || conflicts === MAX_CONFLICTS) throw error;
+    }
+  }
+}
+
+async function loadOnce(client: KubeClient, options: LoadOptions): Promise<Loaded[]> {
   const objects = await listDefinitions(client);
   const revisions = await listRevisions(client);
   const latestOf = (name: string): Revision | undefined => revisions.find((kept) => kept.definition === name);

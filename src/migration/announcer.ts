@@ -2,21 +2,22 @@ import { setTimeout as delay } from "node:timers/promises";
 import { annotateDefinition } from "../definitions/status.js";
 import type { Definition } from "../definitions/types.js";
 import { hasStatus } from "../kube/errors.js";
-import { emitEvent } from "../kube/events.js";
+import { emitEvent, type KubeEvent } from "../kube/events.js";
 import type { KubeClient } from "../kube/types.js";
 import type { Values } from "../values/value.js";
 import { describePause, PAUSED_ANNOTATION, UPGRADES_FAILING } from "./controls.js";
-import type { MigrationObserver } from "./kind-migrator.js";
+import type { MigrationObserver } from "./observer.js";
 import type { Standing } from "./summary.js";
 
 const RETRY_MS = 2000;
 const MAX_ATTEMPTS = 30;
 
-/** Tells the cluster what needs an operator. Messages go out one at a time, and outlast a restart of the API server. */
+/** Tells the cluster what needs an operator. Events go out one at a time, and outlast a restart of the API server. */
 export class Announcer implements Pick<MigrationObserver, "stuck" | "upgradesFail"> {
   readonly #client: KubeClient;
   readonly #onError: (error: unknown) => void;
   readonly #closing = new AbortController();
+  readonly #dropping = new AbortController();
   #events = Promise.resolve();
   #pauses = Promise.resolve();
 
@@ -28,7 +29,7 @@ export class Announcer implements Pick<MigrationObserver, "stuck" | "upgradesFai
   stuck(_: Definition, release: Values, { state, reason: message = "" }: Standing): void {
     const { apiVersion = "", kind = "", metadata = {} } = release;
     const reason = state === "contested" ? "MigrationReverted" : "ManualMigrationRequired";
-    this.#warn({ apiVersion, kind, metadata }, { reason, message, occasion: message });
+    this.#warn({ object: { apiVersion, kind, metadata }, reason, message, occasion: message });
   }
 
   upgradesFail(definition: Definition, releases: string[]): void {
@@ -36,17 +37,30 @@ export class Announcer implements Pick<MigrationObserver, "stuck" | "upgradesFai
       annotateDefinition(this.#client, definition.name, { [PAUSED_ANNOTATION]: UPGRADES_FAILING });
     this.#pauses = this.#pauses.then(() => this.#persist(pause));
     const message = `${describePause(definition, UPGRADES_FAILING)} (failing: ${releases.join(", ")})`;
-    this.#warn(definition.object, { reason: "MigrationPaused", message, occasion: releases.join() });
+    this.#warn({ object: definition.object, reason: "MigrationPaused", message, occasion: releases.join() });
   }
 
-  /** Resolves once everything so far has been sent or given up. Nothing is tried again after this. */
-  async close(): Promise<void> {
+  /** Resolves once everything so far has been sent or has failed. Nothing is tried again after this. */
+  async flush(): Promise<void> {
     this.#closing.abort();
     await Promise.all([this.#pauses, this.#events]);
   }
 
-  #warn(object: Values, event: { reason: string; message: string; occasion: string }): void {
-    const emit = (): Promise<unknown> => emitEvent(this.#client, { ...event, object, type: "Warning" });
+  /** Sends only the pauses. The next leader finds the same releases stuck, and emits their events. */
+  async handOver(): Promise<void> {
+    this.#dropping.abort();
+    await this.flush();
+  }
+
+  #warn(event: Omit<KubeEvent, "type">): void {
+    const { signal } = this.#dropping;
+    const emit = async (): Promise<void> => {
+      try {
+        if (!signal.aborted) await emitEvent(this.#client, { ...event, type: "Warning", signal });
+      } catch (error) {
+        if (!signal.aborted) throw error;
+      }
+    };
     this.#events = this.#events.then(() => this.#persist(emit));
   }
 

@@ -11,8 +11,10 @@ import { DEFAULT_GROUP } from "../releases/identity.js";
 import type { ReleaseStore } from "../releases/store.js";
 import { canonicalJson } from "../values/json.js";
 import { Announcer } from "./announcer.js";
-import { DEFAULT_LIMITS, KindMigrator, type MigrationLimits, type MigrationObserver } from "./kind-migrator.js";
+import { KindMigrator } from "./kind-migrator.js";
+import { DEFAULT_LIMITS, type MigrationLimits } from "./limits.js";
 import { registerMetrics, type WriteCounter } from "./metrics.js";
+import type { MigrationObserver } from "./observer.js";
 import { createPace } from "./pace.js";
 import { progressOf } from "./progress.js";
 import { describeFailure } from "./write.js";
@@ -80,7 +82,7 @@ export function startMigrationController(options: ControllerOptions): MigrationC
     }
     migrators = undefined;
     await retired;
-    await announcer?.close();
+    await announcer?.handOver();
   }
 
   const { signal } = stopping;

@@ -9,11 +9,14 @@ import { belongsTo, keyOf, releaseSelector } from "../releases/identity.js";
 import type { ReleaseStore } from "../releases/store.js";
 import type { Values } from "../values/value.js";
 import { describePause, UPGRADES_FAILING } from "./controls.js";
+import type { MigrationLimits } from "./limits.js";
+import type { MigrationObserver } from "./observer.js";
 import { describeOtherWriter } from "./other-writer.js";
 import type { Pace } from "./pace.js";
 import { WorkQueue } from "./queue.js";
 import { Reverts } from "./reverts.js";
 import { SeenCharts } from "./seen-charts.js";
+import { slim } from "./slim.js";
 import { assess, chartFor, countedVersion, goalOf, type MigrationState, type Move } from "./state.js";
 import { type Standing, standingOf } from "./summary.js";
 import { Upgrades } from "./upgrades.js";
@@ -26,27 +29,6 @@ const FIRST_RETRY_MS = 200;
 const MAX_RETRY_MS = { refused: 5 * 60_000, failed: 10_000 };
 /** After so many failures in a row, a release no longer keeps the migrator from counting as settled. */
 const PROMPT_RETRIES = 5;
-
-export interface MigrationLimits {
-  /** Writes under way at once, for each kind. */
-  concurrency: number;
-  /** Writes a second, over all kinds. 0 is no limit. */
-  rate: number;
-  /** How many recent failures to upgrade pause a kind. 0 is never. */
-  maxFailures: number;
-}
-
-export const DEFAULT_LIMITS: MigrationLimits = { concurrency: 8, rate: 20, maxFailures: 3 };
-
-/** Told what happens. No method may throw. */
-export interface MigrationObserver {
-  migrated(definition: Definition, release: Values, move: Move): void;
-  /** A release has become blocked, held or contested, or is so for another reason than before. */
-  stuck(definition: Definition, release: Values, standing: Standing): void;
-  upgradesFail(definition: Definition, releases: string[]): void;
-  /** Something failed that will be tried again. `release` is absent when the list or the watch failed. */
-  failed(definition: Definition, error: unknown, release?: string): void;
-}
 
 export interface KindOptions {
   definition: Definition;
@@ -91,7 +73,7 @@ export class KindMigrator {
       query: {
         labelSelector: formatLabelSelector([...releaseSelector(definition, group), ...(options.selector ?? [])]),
       },
-      keep: (release) => (belongsTo(release, definition, group) ? release : undefined),
+      keep: (release) => (belongsTo(release, definition, group) ? slim(release) : undefined),
       onChange: (key, release) => {
         this.#followUpgrade(key, release);
         this.#queue.add(key);

@@ -40,7 +40,9 @@ export function findOldShape(converter: Converter, release: Values, stamp: strin
   const stamped = converter.version(stamp);
   for (const [key, value] of Object.entries(values)) {
     if (key.startsWith("_") || value === null || fits(stamped, key, value)) continue;
-    const shape = earlier.find((version) => fits(version, key, value))?.name;
+    const shape = earlier.find(
+      (version) => version.compiled.root.properties.has(key) && fits(version, key, value),
+    )?.name;
     if (shape === undefined) continue;
     const advice = `give it values in the shape of ${stamp}`;
     return `it is stamped ${stamp}, but ${describeOtherWriter(release)} set ${key} as in ${shape}; ${advice}`;

@@ -4,7 +4,9 @@ import { objectKey } from "../kube/informer.js";
 import type { KubeClient } from "../kube/types.js";
 import type { ChartVersions } from "../releases/chart-version.js";
 import { Announcer } from "./announcer.js";
-import { KindMigrator, type MigrationLimits, type MigrationObserver } from "./kind-migrator.js";
+import { KindMigrator } from "./kind-migrator.js";
+import type { MigrationLimits } from "./limits.js";
+import type { MigrationObserver } from "./observer.js";
 import { createPace } from "./pace.js";
 import type { Standing } from "./summary.js";
 import type { Fleet } from "./survey.js";
@@ -61,6 +63,6 @@ export async function migrateOnce(options: RunOptions): Promise<RunResult> {
     return { standings: migrator.standings(), migrated };
   } finally {
     await migrator.stop();
-    await announcer.close();
+    await announcer.flush();
   }
 }

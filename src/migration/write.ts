@@ -46,7 +46,7 @@ export async function migrateRelease(
 }
 
 function updateOf(release: Values, { stored }: Move): Values {
-  // The API server keeps its own copy of both, and would only spend time on reading ours.
+  // The API server keeps its own managed fields and status when an update has none.
   const metadata = { ...mapAt(release, "metadata") };
   delete metadata.managedFields;
   const update = withStored({ ...release, metadata }, stored);

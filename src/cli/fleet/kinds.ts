@@ -3,14 +3,15 @@ import { type Loaded, loadDefinitions } from "../../definitions/load.js";
 import { parseLabelSelector } from "../../kube/selectors.js";
 import type { KubeClient } from "../../kube/types.js";
 import type { Fleet } from "../../migration/survey.js";
+import { checkReleaseFields } from "../../releases/application-release.js";
 import type { ChartVersions } from "../../releases/chart-version.js";
 import { clusterChartVersions } from "../../releases/cluster-charts.js";
 import { createClusterStore } from "../../releases/cluster-store.js";
-import { DEFAULT_GROUP } from "../../releases/identity.js";
 import { CozyschemaError, messageOf } from "../../values/errors.js";
 import { didYouMean } from "../../values/suggest.js";
 import { addClusterFlags, type ClusterFlags, connect } from "../cluster.js";
 import { outputFlag } from "../flags.js";
+import { groupFlag } from "../server-flags.js";
 
 /** At a terminal it is better to wait for a chart than to report it as unreadable. */
 const CHART_PATIENCE_MS = 15_000;
@@ -26,7 +27,7 @@ export function addFleetFlags(command: Command): Command {
   addClusterFlags(command)
     .argument("[kinds...]", "kinds, by any of their names (default: all)")
     .option("-l, --selector <selector>", "only releases whose HelmRelease has these labels")
-    .option("--group <name>", "API group of the applications", DEFAULT_GROUP)
+    .addOption(groupFlag())
     .addOption(outputFlag("table", "json"));
   // A platform's releases are spread over its tenants' namespaces, so the context's own is no useful default.
   const namespace = command.options.find(({ long }) => long === "--namespace");
@@ -56,7 +57,7 @@ export async function loadKinds(
   client: KubeClient,
   { names, keepsRevisions }: { names: readonly string[]; keepsRevisions: boolean },
 ): Promise<{ all: Loaded[]; chosen: Loaded[] }> {
-  const all = await loadDefinitions(client, { keepsRevisions });
+  const all = await loadDefinitions(client, { keepsRevisions, check: checkReleaseFields });
   all.sort((left, right) => left.kind.localeCompare(right.kind, "en"));
   const isNamed = ({ name, kind, plural, compiled }: Loaded, word: string): boolean =>
     [name, kind.toLowerCase(), plural, compiled?.definition.singular].includes(word.toLowerCase());

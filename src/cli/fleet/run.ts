@@ -1,6 +1,6 @@
 import { Presets, SingleBar } from "cli-progress";
 import type { Definition } from "../../definitions/types.js";
-import type { MigrationLimits } from "../../migration/kind-migrator.js";
+import type { MigrationLimits } from "../../migration/limits.js";
 import { migrateOnce } from "../../migration/run-once.js";
 import { printable, printNotice } from "../output.js";
 import type { ConnectedFleet } from "./kinds.js";
