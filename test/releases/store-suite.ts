@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { expect, it, onTestFinished } from "vitest";
 import type { ReleaseStore } from "../../src/releases/store.js";
+import { waitFor } from "../support/process.js";
 
 interface Subject {
   store: () => ReleaseStore;
@@ -199,10 +200,16 @@ export function storeSuite({ store: storeOf, createNamespace }: Subject) {
   it("tells a watcher how far the store has come before the watch times out", async () => {
     const { create, watch } = await setUp();
     const { resourceVersion } = (await create()).metadata;
-    const later = await (await setUp()).create();
-    const seen = await take(await watch({ resourceVersion, timeoutSeconds: "4", allowWatchBookmarks: "true" }), 9);
-    expect(new Set(seen.map(({ type }) => type))).toEqual(new Set(["BOOKMARK"]));
-    expect(seen[0].object.metadata.resourceVersion).toBe(later.metadata.resourceVersion);
+    const elsewhere = await setUp();
+    let count = 0;
+    // kube-apiserver sends one only if the store has moved on by two seconds before the end.
+    const bookmark = await waitFor("a bookmark", async () => {
+      const events = await watch({ resourceVersion, timeoutSeconds: "4", allowWatchBookmarks: "true" });
+      await elsewhere.create(`r${count++}`);
+      return (await take(events, 1))[0];
+    });
+    expect(bookmark.type).toBe("BOOKMARK");
+    expect(Number(bookmark.object.metadata.resourceVersion)).toBeGreaterThan(Number(resourceVersion));
   });
 
   it("ends a watch when its signal aborts", async () => {
