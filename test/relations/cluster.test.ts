@@ -1,17 +1,21 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { discover } from "../../src/kube/discovery.js";
 import { listComponents } from "../../src/relations/components.js";
 import { labelInCluster } from "../../src/relations/label-cluster.js";
 import { readTree } from "../../src/relations/tree.js";
 import { openCrd } from "../support/cluster-crds.js";
 import { type Cluster, describeCluster, startCluster, waitFor } from "../support/cluster.js";
+import { repository } from "../support/files.js";
 import { cozyschema } from "../support/run.js";
+import { cozystackRelease, installCrds, releasePath, startServe } from "../support/serve.js";
 import { childOf, object, outline, ownedBy } from "./objects.js";
 
 describeCluster("relations on a real control plane", () => {
   let cluster: Cluster;
   beforeAll(async () => {
-    cluster = await startCluster({ crds: ["applications"] });
+    cluster = await startCluster({ crds: ["applications", "helmreleases"] });
     await cluster.apply(["system", "site", "blog", "many"].map((name) => object(`v1 Namespace ${name}`)));
   });
   afterAll(() => cluster?.stop());
@@ -211,5 +215,22 @@ warning: Application/blog in blog: component kind "Widget" in group "x" is not s
       expect(stderr).toContain("warning: down.example.org/v1: left out");
       expect((await command("components down -n blog")).stderr).toContain('"down.example.org" is left out');
     });
+  });
+
+  test("a served application leads to its release, created or adopted, and to what the chart makes", async () => {
+    const example = (file) => readFileSync(join(repository, "examples/postgres", file), "utf8");
+    await installCrds(cluster);
+    await cluster.apply(example("cozyrds/postgres.yaml"));
+    const serve = await startServe(cluster, { resources: ["postgreses.v1.apps.cozystack.io"] });
+    onTestFinished(() => serve.stop("SIGKILL"));
+    await create(object("apps.cozystack.io/v1 Postgres default/new", {}, { spec: {} }));
+    await create(cozystackRelease({ name: "old" }));
+    const release = await cluster.client.request({ method: "GET", path: releasePath("default", "postgres-new") });
+    const flux = { "helm.toolkit.fluxcd.io/name": "postgres-new", "helm.toolkit.fluxcd.io/namespace": "default" };
+    await create(object("v1 Secret default/users", { labels: { ...release.spec.commonMetadata.labels, ...flux } }));
+    expect((await command("label postgres/old --parent postgres/new")).code).toBe(0);
+
+    const { root } = await readTree(cluster.client, "postgres/new");
+    expect(outline(root)).toBe("new(postgres-new(users) old(postgres-old))");
   });
 });
