@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { createConverter } from "../conversion/converter.js";
 import { readApplicationSchemas } from "../definitions/application-schema.js";
-import { openPackage, type OpenPackage } from "../definitions/package.js";
+import { compilePackage, openPackage, type OpenPackage } from "../definitions/package.js";
 import { compareVersionPriority, isDns1035Label } from "../kube/names.js";
 import { CozyschemaError } from "../values/errors.js";
 import { mapAt, stringAt } from "../values/path.js";
@@ -42,15 +41,13 @@ export async function planBump(dir: string, name: string, options: Pick<BuildOpt
   const sources = [await editedFile(path, () => editSpecs(copy, path, (spec) => asNewStorage(spec, name))), ...edited];
 
   const versions = sources
-    .flatMap(({ path: file, after = "" }) =>
-      readApplicationSchemas(after, file).map(({ version }) => ({ ...version, file })),
-    )
+    .flatMap(({ path: file, after = "" }) => readApplicationSchemas(after, file).map(({ version }) => version))
     .sort((a, b) => compareVersionPriority(b.name, a.name));
-  const built = await generatedFiles({ ...pkg, versions, converter: createConverter(versions) }, options);
+  const built = await generatedFiles(compilePackage({ ...pkg, versions }), options);
   return { previous, files: [...sources, ...built].filter(isStale) };
 }
 
-function makeWay(spec: Values, { converter }: OpenPackage): Values {
+function makeWay(spec: Values, { converter, crdFile }: OpenPackage): Values {
   const { storageVersion, legacyDefault } = converter;
   if (spec.version !== storageVersion) {
     // Its templates were written for the old storage version, which it had no need to name.
@@ -59,7 +56,12 @@ function makeWay(spec: Values, { converter }: OpenPackage): Values {
   }
   // Releases with no _version were at the only version there was, and must stay at that one.
   const { schema = {}, ...flags } = spec;
-  return { ...flags, storage: false, ...(legacyDefault === storageVersion && { legacyDefault: true }), schema };
+  return {
+    ...flags,
+    storage: false,
+    ...(legacyDefault === storageVersion && crdFile === undefined && { legacyDefault: true }),
+    schema,
+  };
 }
 
 function asNewStorage(spec: Values, name: string): Values {

@@ -26,7 +26,7 @@ export const commands: readonly CommandEntry[] = [
   { name: "convert", audience: authors, summary: "convert values files and manifests" },
   { name: "dev", audience: authors, summary: "run the API server with no cluster" },
   { name: "crds", audience: operators, summary: "print the CRDs that the server needs" },
-  { name: "serve", audience: operators, summary: "run the API server and the migration controller" },
+  { name: "serve", audience: operators, summary: "run the API server, the webhook and the migration controller" },
   { name: "status", audience: operators, summary: "count the releases of each kind by version" },
   { name: "migrate", audience: operators, summary: "migrate releases now" },
   { name: "components", audience: everyone, summary: "list the objects of an Application" },

@@ -3,6 +3,8 @@ import { withoutKeywords } from "../schema/without-keywords.js";
 import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../values/value.js";
 import { matchProjected } from "./edits/match-items.js";
 import { childNode } from "./fields.js";
+import type { FieldSet } from "./ownership/field-set.js";
+import { translateFields } from "./ownership/translate.js";
 import type { Overlay, Overlays } from "./preserved.js";
 import { normalize, unlessTemplateFails } from "./step.js";
 import type { Version, VersionSource } from "./types.js";
@@ -37,14 +39,25 @@ export class ObjectConverter {
     const converted = this.#withBlanksKept(content.values, views.storeAs(to), { from, to });
     // kube-apiserver defaults every object that it stores or serves. One that lacks defaults is part of an apply.
     if (isEqual(views.spec(from), content.values)) return converted;
-    const bare = this.projectBare(content.values, route);
+    const bare = this.#projectBare(content.values, route);
     if (bare === undefined) return converted;
     const full = this.#tree.project(views.spec(from), from, to);
     return { ...converted, values: withoutInvented(converted.values, { full, bare }, to.compiled.root) };
   }
 
+  /** The fields of `route.to` that come from some fields of `route.from`, given the object's content in each. */
+  translate(fields: FieldSet, values: { from: Values; to: Values }, route: { from: string; to: string }): FieldSet {
+    const [from, to] = [this.#tree.get(route.from), this.#tree.get(route.to)];
+    return translateFields(fields, {
+      from: { values: values.from, node: from.compiled.root },
+      to: { values: values.to, node: to.compiled.root },
+      projectBare: (part) => this.#projectBare(part, route),
+      project: (whole) => unlessTemplateFails(() => this.#tree.project(normalize(from, whole), from, to)),
+    });
+  }
+
   /** What the templates make of values when no default is applied, if they accept them so. */
-  projectBare(values: Values, route: { from: string; to: string }): Values | undefined {
+  #projectBare(values: Values, route: { from: string; to: string }): Values | undefined {
     const withoutDefaults = (source: VersionSource): VersionSource => ({
       ...source,
       schema: withoutKeywords(source.schema, ["default"]),

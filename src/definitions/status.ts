@@ -1,5 +1,5 @@
 import { hasStatus } from "../kube/errors.js";
-import { resourcePath } from "../kube/paths.js";
+import { type ResourceAddress, resourcePath } from "../kube/paths.js";
 import type { KubeClient } from "../kube/types.js";
 import { listAt, mapAt, stringAt, valueAt } from "../values/path.js";
 import { isEqual, type Value, type Values } from "../values/value.js";
@@ -15,15 +15,19 @@ export interface Condition {
 }
 
 /**
- * Sets one condition, and any other fields, on the status of a definition. `object` is the form that they describe.
+ * Sets one condition, and any other fields, on the status of a definition or of another `resource`. `object` is the form that they describe.
  * Does nothing if the definition is gone, or if its CRD is one that has no status.
  */
 export async function writeStatus(
   client: KubeClient,
   object: Values,
-  { condition, fields = {} }: { condition: Condition; fields?: Values },
+  {
+    condition,
+    fields = {},
+    resource = DEFINITIONS,
+  }: { condition: Condition; fields?: Values | undefined; resource?: ResourceAddress },
 ): Promise<void> {
-  const address = { ...DEFINITIONS, name: stringAt(object, "metadata", "name") };
+  const address = { ...resource, name: stringAt(object, "metadata", "name") };
   const generation = valueAt(object, "metadata", "generation") ?? 0;
   for (let attempt = 1; ; attempt++) {
     try {

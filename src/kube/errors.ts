@@ -37,3 +37,13 @@ export function hasStatus(error: unknown, ...codes: number[]): error is KubeErro
 export function badRequest(message: string): KubeError {
   return kubeError({ code: 400, reason: "BadRequest", message });
 }
+
+/** The answer to a request, or nothing if that is 404. */
+export async function unlessNotFound<T>(request: Promise<T>): Promise<T | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (hasStatus(error, 404)) return undefined;
+    throw error;
+  }
+}

@@ -11,6 +11,8 @@ export interface ResourceAddress {
   subresource?: string | undefined;
 }
 
+export const CRDS = { group: "apiextensions.k8s.io", version: "v1", plural: "customresourcedefinitions" };
+
 /** The URL path of a collection or an object. A part that could lead to another object is refused with 400. */
 export function resourcePath({ group, version, plural, namespace, name, subresource }: ResourceAddress): string {
   let path = groupVersionPath(group, version);

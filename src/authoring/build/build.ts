@@ -1,4 +1,5 @@
 import { type OpenPackage, openPackage, readPackage } from "../../definitions/package.js";
+import { crdFiles } from "../crd/crd-files.js";
 import { chartFiles } from "./chart-files.js";
 import { definitionFiles } from "./definition-files.js";
 import { type GeneratedFile, isStale } from "./generated-file.js";
@@ -20,6 +21,7 @@ const GENERATORS: readonly Generator[] = [definitionFiles, chartFiles];
 
 /** Every file that follows from a package's api/ folder, fresh or stale. */
 export async function generatedFiles(pkg: OpenPackage, options: BuildOptions): Promise<GeneratedFile[]> {
+  if (pkg.crdFile !== undefined) return crdFiles(pkg, pkg.crdFile);
   return (await Promise.all(GENERATORS.map((generate) => generate(pkg, options)))).flat();
 }
 

@@ -8,6 +8,7 @@ import { CozyschemaError } from "../../values/errors.js";
 import { addExamples } from "../flags.js";
 import { dryRun } from "../fleet/dry-run.js";
 import { addFleetFlags, type ConnectedFleet, connectFleet, type FleetFlags, loadKinds } from "../fleet/kinds.js";
+import { migrateCrdAndReport } from "../fleet/migrate-crd.js";
 import { type FleetReport, type KindReport, printReport } from "../fleet/report.js";
 import { migrateKind } from "../fleet/run.js";
 import { addMigrationFlags, type MigrationFlags, migrationLimits } from "../migration-flags.js";
@@ -18,6 +19,7 @@ interface Flags extends FleetFlags, MigrationFlags {
   diff?: boolean;
   to?: string;
   setAside?: boolean;
+  crd?: string;
 }
 
 export function configure(command: Command): void {
@@ -30,12 +32,19 @@ export function configure(command: Command): void {
         // A hold binds every release of the kind.
         .conflicts(["package", "namespace", "selector"]),
     )
-    .option("--set-aside", "also move back releases that use what the older version cannot express");
+    .option("--set-aside", "also move back releases that use what the older version cannot express")
+    .addOption(
+      new Option(
+        "--crd <name>",
+        "rewrite the objects of a plain CRD in its storage version, then trim storedVersions",
+      ).conflicts(["package", "diff", "to", "setAside", "namespace", "selector"]),
+    );
   addExamples(
     addMigrationFlags(command),
     "cozyschema migrate --dry-run --package charts/postgres",
     "cozyschema migrate postgres -n tenant-a",
     "cozyschema migrate postgres --to v1alpha1",
+    "cozyschema migrate --crd hypervisors.kvm.example.org",
   ).action(migrate);
 }
 
@@ -43,9 +52,13 @@ async function migrate(names: string[], flags: Flags): Promise<void> {
   if ((flags.package !== undefined || flags.diff) && !flags.dryRun) {
     throw new CozyschemaError("usage", `${flags.diff ? "--diff" : "--package"} needs --dry-run`);
   }
-  if (flags.package !== undefined && names.length > 0) {
-    throw new CozyschemaError("usage", "--package decides the kind, so name none");
+  if ((flags.package ?? flags.crd) !== undefined && names.length > 0) {
+    throw new CozyschemaError(
+      "usage",
+      `${flags.crd === undefined ? "--package" : "--crd"} decides the kind, so name none`,
+    );
   }
+  if (flags.crd !== undefined) return migrateCrdAndReport(flags.crd, flags);
   const fleet = connectFleet(flags);
   const report =
     flags.package === undefined ? await run(fleet, names, flags) : await tryPackage(fleet, flags.package, flags);

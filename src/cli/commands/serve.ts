@@ -14,6 +14,7 @@ import { connect } from "../cluster.js";
 import { addExamples } from "../flags.js";
 import { migrationLimits } from "../migration-flags.js";
 import { addServeFlags, releaseSettings, type ServeFlags } from "../serve-flags.js";
+import { serveWebhook } from "../serve-webhook.js";
 import { untilStopped } from "../signals.js";
 
 /** The time that a cluster takes to stop sending requests to a pod that is ending. */
@@ -61,6 +62,7 @@ async function serve(flags: ServeFlags): Promise<void> {
       releaseSettings: releaseSettings(flags),
       limits: { ...DEFAULT_LIMITS, maxRequests: flags.maxRequests, maxWatches: flags.maxWatches },
     });
+    serveWebhook(server, { client, log, signal });
     const stopped = untilStopped();
     const controller = startMigrationController({
       ...shared,

@@ -23,6 +23,17 @@ export function object(description: string, properties?: Values, required?: stri
   };
 }
 
+export function conditions(description: string): Values {
+  const condition = object("A condition.", { type: text("What it is about.") }, ["type"]);
+  return list(description, condition, { "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"] });
+}
+
+export const conditionColumn = (type: string): { name: string; type: string; jsonPath: string } => ({
+  name: type,
+  type: "string",
+  jsonPath: `.status.conditions[?(@.type=="${type}")].status`,
+});
+
 export interface ClusterKind {
   group: string;
   version: string;

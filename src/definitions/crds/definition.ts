@@ -1,11 +1,6 @@
-import { clusterCrd, count, flag, list, map, object, text } from "./builders.js";
+import { clusterCrd, conditionColumn, conditions, count, flag, list, map, object, text } from "./builders.js";
 
 export const DEFINITIONS = { group: "cozystack.io", version: "v1alpha1", plural: "applicationdefinitions" };
-
-const keyedBy = (key: string): Record<string, string | string[]> => ({
-  "x-kubernetes-list-type": "map",
-  "x-kubernetes-list-map-keys": [key],
-});
 
 const conversion = object("How this version converts to its target and back.", {
   target: text("The version that the templates convert to and from. The default is the storage version."),
@@ -17,7 +12,7 @@ const conversion = object("How this version converts to its target and back.", {
   ),
 });
 
-const version = object(
+export const version = object(
   "One version of the kind.",
   {
     name: text("Such as v1alpha1."),
@@ -68,10 +63,8 @@ const release = object(
 );
 
 const status = object("Written by cozyschema.", {
-  conditions: list(
+  conditions: conditions(
     "Accepted says whether this spec is in service, and Migrated whether any release is left to migrate.",
-    object("A condition.", { type: text("Accepted or Migrated.") }, ["type"]),
-    keyedBy("type"),
   ),
   releases: object("How many releases the kind has.", {
     goal: text("The version that they are being migrated to."),
@@ -95,12 +88,6 @@ const spec = object(
   },
   ["application", "release"],
 );
-
-const conditionColumn = (type: string): { name: string; type: string; jsonPath: string } => ({
-  name: type,
-  type: "string",
-  jsonPath: `.status.conditions[?(@.type=="${type}")].status`,
-});
 
 export const definitionCrd = clusterCrd({
   ...DEFINITIONS,

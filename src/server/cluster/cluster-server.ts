@@ -4,6 +4,7 @@ import type { Catalog } from "../../definitions/types.js";
 import { startInformer } from "../../kube/informer.js";
 import { clusterSource } from "../../kube/source.js";
 import type { KubeClient } from "../../kube/types.js";
+import { startUpkeep } from "../../kube/upkeep.js";
 import type { ReleaseSettings } from "../../releases/application-release.js";
 import type { ChartVersions } from "../../releases/chart-version.js";
 import type { ReleaseStore } from "../../releases/store.js";
@@ -15,7 +16,6 @@ import { loggable } from "../log.js";
 import { syncApiServices } from "./api-services.js";
 import { secretAddress, syncCertificates } from "./certificate-secret.js";
 import { ensureExternalService, type ServiceAddress, serviceHost, type ServiceName } from "./service.js";
-import { startUpkeep } from "./upkeep.js";
 
 export interface ClusterServerOptions {
   client: KubeClient;

@@ -28,12 +28,14 @@ export function decodeBody(call: Call, bytes: Buffer): Decoded {
 
 export function decodeAs(syntax: "json" | "yaml", bytes: Buffer): Decoded {
   const text = bytes.toString();
+  const value = decodeValue(syntax, text);
+  const duplicates = syntax === "json" ? duplicateKeys(text) : [];
+  return { value, complaints: duplicates.map((path) => `duplicate field ${JSON.stringify(path)}`) };
+}
+
+export function decodeValue(syntax: "json" | "yaml", text: string): Value {
   try {
-    if (syntax === "yaml") return { value: parseYamlDocuments(text)[0] ?? null, complaints: [] };
-    return {
-      value: parseJson(text),
-      complaints: duplicateKeys(text).map((path) => `duplicate field ${JSON.stringify(path)}`),
-    };
+    return syntax === "json" ? parseJson(text) : (parseYamlDocuments(text)[0] ?? null);
   } catch (error) {
     throw error instanceof CozyschemaError ? badRequest(`the request body cannot be read: ${error.message}`) : error;
   }

@@ -1,0 +1,148 @@
+import { createHash } from "node:crypto";
+import { setTimeout as delay } from "node:timers/promises";
+import { parseCrdConversion, usesOurWebhook } from "../../definitions/crd-conversion.js";
+import { CRD_CONVERSIONS } from "../../definitions/crds/conversion.js";
+import { hasStatus, unlessNotFound } from "../../kube/errors.js";
+import { objectKey } from "../../kube/informer.js";
+import { CRDS, groupVersionPath, type ResourceAddress, resourcePath } from "../../kube/paths.js";
+import { clusterSource, listPages } from "../../kube/source.js";
+import type { KubeClient } from "../../kube/types.js";
+import { CozyschemaError } from "../../values/errors.js";
+import { listAt, mapAt, stringAt, valueAt } from "../../values/path.js";
+import { isEqual, type Values } from "../../values/value.js";
+import type { MigrationLimits } from "../limits.js";
+import { createPace } from "../pace.js";
+import { describeFailure, describeRefusal } from "../write.js";
+import { movedManagers, type Translate, translateWith } from "./managers.js";
+
+const MAX_CONFLICTS = 10;
+const STORAGE_CHECKS = 50;
+const STORAGE_CHECK_MS = 200;
+
+export interface CrdMigration {
+  client: KubeClient;
+  name: string;
+  limits: Pick<MigrationLimits, "concurrency" | "rate">;
+  dryRun: boolean;
+  onProgress: (progress: { done: number; total: number }) => void;
+}
+
+export type CrdReport = {
+  crd: string;
+  storageVersion: string;
+  rewritten: number;
+  failures: { object: string; reason: string }[];
+  /** As the CRD's status has them afterwards. */
+  storedVersions: string[];
+  /** Why `storedVersions` was left as it was, if it should have been trimmed. */
+  problem: string | null;
+};
+
+/** Rewrites every object of a CRD in its storage version, and only then takes the others out of `storedVersions`. */
+export async function migrateCrd(options: CrdMigration): Promise<CrdReport> {
+  const { client, name, limits, dryRun, onProgress } = options;
+  const crd = await client.request({ method: "GET", path: resourcePath({ ...CRDS, name }) });
+  const collection = await storageCollection(client, crd);
+  const translate = await translationOf(client, crd);
+
+  // Only the names are kept, so that no page of the list expires while we write.
+  const keys: Values[] = [];
+  for await (const { items } of listPages(clusterSource(client, collection, { metadataOnly: true }), { query: {} })) {
+    for (const item of items)
+      keys.push({
+        name: stringAt(item, "metadata", "name") ?? "",
+        namespace: stringAt(item, "metadata", "namespace") ?? null,
+      });
+  }
+
+  const failures: CrdReport["failures"] = [];
+  const pace = createPace(limits.rate);
+  const waiting = keys.values();
+  let done = 0;
+  const work = async (): Promise<void> => {
+    for (const metadata of waiting) {
+      await pace(new AbortController().signal);
+      const path = resourcePath({
+        ...collection,
+        name: stringAt(metadata, "name"),
+        namespace: stringAt(metadata, "namespace"),
+      });
+      await rewrite(options, path, translate).catch((error: unknown) => {
+        failures.push({ object: objectKey({ metadata }), reason: describeRefusal(error) ?? describeFailure(error) });
+      });
+      onProgress({ done: ++done, total: keys.length });
+    }
+  };
+  await Promise.all(Array.from({ length: limits.concurrency }, work));
+
+  const report = { crd: name, storageVersion: collection.version, rewritten: keys.length - failures.length, failures };
+  const storedVersions = listAt(crd, "status", "storedVersions").filter((version) => typeof version === "string");
+  if (failures.length > 0) return { ...report, storedVersions, problem: "not every object could be rewritten" };
+  if (dryRun) return { ...report, storedVersions, problem: null };
+  if (await trim(client, crd, collection.version))
+    return { ...report, storedVersions: [collection.version], problem: null };
+  return { ...report, storedVersions, problem: "the CRD changed meanwhile; run this again" };
+}
+
+/** The objects in the storage version, once kube-apiserver does store that version. It follows a CRD with a delay. */
+async function storageCollection(client: KubeClient, crd: Values): Promise<ResourceAddress> {
+  const storage = listAt(crd, "spec", "versions").find((version) => valueAt(version, "storage") === true);
+  const [group, version] = [stringAt(crd, "spec", "group") ?? "", stringAt(storage, "name") ?? ""];
+  const [plural, kind] = [stringAt(crd, "spec", "names", "plural") ?? "", stringAt(crd, "spec", "names", "kind")];
+  if (valueAt(storage, "served") !== true)
+    throw new CozyschemaError("cluster", `the storage version ${version} is not served; serve it first`);
+
+  const hash = createHash("sha256").update(`${group}/${version}/${kind}`).digest().toString("base64", 0, 8);
+  for (let check = 0; check < STORAGE_CHECKS; check++) {
+    const discovery = await unlessNotFound(client.request({ method: "GET", path: groupVersionPath(group, version) }));
+    const resource = listAt(discovery, "resources").find((each) => stringAt(each, "name") === plural);
+    if (resource && (stringAt(resource, "storageVersionHash") ?? hash) === hash) return { group, version, plural };
+    await delay(STORAGE_CHECK_MS);
+  }
+  throw new CozyschemaError("cluster", `the API server does not store ${plural} as ${version} yet; try again`);
+}
+
+async function translationOf(client: KubeClient, crd: Values): Promise<Translate> {
+  if (stringAt(crd, "spec", "conversion", "strategy") !== "Webhook") return (_, fields) => fields;
+  if (!usesOurWebhook(crd)) {
+    return (_, __, apiVersion) => {
+      throw new CozyschemaError(
+        "blocked",
+        `it has managers in ${apiVersion}, and only the CRD's own webhook knows their fields`,
+      );
+    };
+  }
+  const path = resourcePath({ ...CRD_CONVERSIONS, name: stringAt(crd, "metadata", "name") });
+  return translateWith(parseCrdConversion(await client.request({ method: "GET", path })).converter);
+}
+
+/** kube-apiserver encodes whatever it writes in the storage version, even if nothing else has changed. */
+async function rewrite({ client, dryRun }: CrdMigration, path: string, translate: Translate): Promise<void> {
+  for (let conflicts = 0; ; conflicts++) {
+    const object = await unlessNotFound(client.request({ method: "GET", path }));
+    if (object === undefined) return;
+    const metadata = { ...mapAt(object, "metadata"), managedFields: movedManagers(object, translate) };
+    const query = { dryRun: dryRun ? "All" : undefined };
+    try {
+      return void (await unlessNotFound(client.request({ method: "PUT", path, query, body: { ...object, metadata } })));
+    } catch (error) {
+      if (!hasStatus(error, 409) || conflicts === MAX_CONFLICTS) throw error;
+    }
+  }
+}
+
+/** Tells whether the CRD was still the one that the objects were rewritten for. */
+async function trim(client: KubeClient, crd: Values, version: string): Promise<boolean> {
+  const address = { ...CRDS, name: stringAt(crd, "metadata", "name") };
+  const current = await client.request({ method: "GET", path: resourcePath(address) });
+  if (!["uid", "generation"].every((key) => isEqual(valueAt(crd, "metadata", key), valueAt(current, "metadata", key))))
+    return false;
+  const body = { ...current, status: { ...mapAt(current, "status"), storedVersions: [version] } };
+  try {
+    await client.request({ method: "PUT", path: resourcePath({ ...address, subresource: "status" }), body });
+    return true;
+  } catch (error) {
+    if (hasStatus(error, 409)) return trim(client, crd, version);
+    throw error;
+  }
+}

@@ -1,0 +1,46 @@
+import type { ObjectConverter } from "../conversion/object-converter.js";
+import { decodePreserved, encodePreserved, isFromLaterRelease, type Overlays } from "../conversion/preserved.js";
+import { splitApiVersion } from "../kube/names.js";
+import { preservedOf, withPreserved } from "./stored.js";
+import { CozyschemaError } from "../values/errors.js";
+import { stringAt } from "../values/path.js";
+import type { Values } from "../values/value.js";
+
+const ENVELOPE = ["apiVersion", "kind", "metadata"];
+
+/** An object in another version of its CRD. Its metadata stays as it is, but for our annotation. */
+export function convertObject(converter: ObjectConverter, object: Values, apiVersion: string): Values {
+  const from = splitApiVersion(stringAt(object, "apiVersion") ?? "").version;
+  const to = splitApiVersion(apiVersion).version;
+  if (from === to) return object;
+
+  const overlays = readOverlays(object);
+  const converted = converter.convert({ values: contentOf(object), overlays: overlays ?? new Map() }, { from, to });
+  const result: Values = { apiVersion, kind: object.kind ?? null };
+  if (object.metadata !== undefined) result.metadata = object.metadata;
+  const isUntouched = converted.overlays.size === 0 && !overlays?.size;
+  const envelope = isUntouched ? result : withPreserved(result, encodePreserved(converted.overlays));
+  return { ...envelope, ...contentOf(converted.values) };
+}
+
+/** What conversion works on: `spec`, `status` and any other top-level fields. */
+export function contentOf(object: Values): Values {
+  const content = { ...object };
+  for (const key of ENVELOPE) delete content[key];
+  return content;
+}
+
+/**
+ * Whoever may edit an object may also ruin its annotation, and one failure would fail every list of the kind. So an
+ * annotation that cannot be read is passed over.
+ */
+function readOverlays(object: Values): Overlays | undefined {
+  let preserved: Values | undefined;
+  try {
+    preserved = preservedOf(object);
+    return decodePreserved(preserved);
+  } catch (error) {
+    if (error instanceof CozyschemaError && !isFromLaterRelease(preserved)) return undefined;
+    throw error;
+  }
+}
