@@ -4,10 +4,12 @@ apiVersion: cozystack.io/v1
 kind: ApplicationSchema
 metadata:
   name: hypervisor
+  annotations:
+    cozystack.io/crd: crd.yaml
 spec:
   version: v1
   served: true
-  storage: true
+  storage: false
   schema:
     type: object
     description: A host that runs virtual machines.
@@ -65,3 +67,23 @@ spec:
             default: []
             items:
               type: string
+  conversion:
+    to: |
+      {{- $groups := .spec.groups | default list }}
+      {{- range .spec.customTraits }}
+        {{- $group := dict "trait" (dict "name" .) }}
+        {{- if and . (not (has $group $groups)) }}{{ $groups = append $groups $group }}{{ end }}
+      {{- end }}
+      {{- with $groups }}
+      spec:
+        groups: {{ toJson . }}
+      {{- end }}
+    # The groups are carried over. A client that wrote the older lists gets them back from what was kept aside.
+    from: "{}"
+    losses:
+      - path: spec.customTraits
+        reason: Custom traits are trait groups in v2.
+      - path: spec.groups
+        reason: In v2 the groups include the custom traits.
+      - path: spec.aggregates
+        reason: An aggregate group needs a UUID, so v2 does not show aggregates that have only a name.

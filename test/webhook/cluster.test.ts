@@ -1,0 +1,274 @@
+import { cpSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { parseValues } from "../../src/index.js";
+import { stringifyJson } from "../../src/values/json.js";
+import { type Cluster, describeCluster, startCluster, waitFor } from "../support/cluster.js";
+import { repository } from "../support/files.js";
+import { cozyschema } from "../support/run.js";
+import { installCrds, type Serve, startServe } from "../support/serve.js";
+
+const QUEUES = "queues.messaging.example.org";
+const HYPERVISORS = "hypervisors.kvm.example.org";
+const trait = (name: string) => ({ trait: { name } });
+
+describeCluster("two CRDs behind one webhook", () => {
+  let cluster: Cluster;
+  let serve: Serve;
+  const folders = { [QUEUES]: "", [HYPERVISORS]: "" };
+
+  const queue = (version: string, name: string, spec) => ({
+    apiVersion: `messaging.example.org/${version}`,
+    kind: "Queue",
+    metadata: { name },
+    spec,
+  });
+  const hypervisor = (version: string, name: string, spec) => ({
+    apiVersion: `kvm.example.org/${version}`,
+    kind: "Hypervisor",
+    metadata: { name },
+    spec,
+  });
+  const apply = (object, ...flags: string[]) =>
+    cluster.kubectl(["apply", "-f=-", ...flags], { input: stringifyJson(object) });
+  const applyAs = (manager: string, object) => apply(object, "--server-side", `--field-manager=${manager}`);
+  const built = (crd: string, file: string) => parseValues(readFileSync(join(folders[crd], file), "utf8"));
+  const migrate = (crd: string) => cozyschema(["migrate", "--crd", crd, "--kubeconfig", cluster.kubeconfig]);
+  const ok = async (running) => expect(await running).toMatchObject({ code: 0 });
+
+  async function get(crd: string, version: string, name: string) {
+    const resource = crd.replace(".", `.${version}.`);
+    const { code, stdout, stderr } = await cluster.kubectl(["get", resource, name, "-o=json", "--show-managed-fields"]);
+    if (code !== 0) throw new Error(stderr);
+    return JSON.parse(stdout);
+  }
+
+  async function install(crd: string) {
+    await ok(cozyschema(["build", folders[crd]]));
+    await cluster.apply([built(crd, "conversion.yaml"), built(crd, "crd.yaml")]);
+  }
+
+  async function storedVersions(crd: string) {
+    return JSON.parse((await cluster.kubectl(["get", "crd", crd, "-o=jsonpath={.status.storedVersions}"])).stdout);
+  }
+
+  beforeAll(async () => {
+    cluster = await startCluster({ crds: [] });
+    await installCrds(cluster);
+    serve = await startServe(cluster);
+    for (const [crd, source] of [
+      [QUEUES, "test/webhook/fixtures/queue"],
+      [HYPERVISORS, "examples/hypervisor"],
+    ]) {
+      cpSync(join(repository, source), (folders[crd] = join(cluster.folder, crd)), { recursive: true });
+      await ok(cozyschema(["build", folders[crd]]));
+      // The CRD as it was before the second version.
+      const first = built(crd, "crd.yaml");
+      await cluster.apply({
+        ...first,
+        spec: {
+          ...first.spec,
+          conversion: { strategy: "None" },
+          versions: [{ ...first.spec.versions[0], storage: true }],
+        },
+      });
+    }
+    await ok(applyAs("size", queue("v1alpha1", "shared", { size: 5, durable: false })));
+    await ok(applyAs("amy", queue("v1alpha1", "shared", { consumers: { amy: { weight: 1 } } })));
+    await ok(apply(hypervisor("v1", "old", { customTraits: ["CUSTOM_GPU"], aggregates: ["fast"] })));
+    for (const crd of [QUEUES, HYPERVISORS]) await install(crd);
+    await waitFor(
+      "the webhook",
+      async () =>
+        (await get(QUEUES, "v1", "shared")).spec.capacity && (await get(HYPERVISORS, "v2", "old")).spec.groups,
+    );
+  });
+
+  afterAll(async () => {
+    await serve?.stop();
+    await cluster?.stop();
+  });
+
+  test("get and apply work in both versions, and an old client loses nothing", async () => {
+    expect((await get(HYPERVISORS, "v2", "old")).spec).toStrictEqual({ groups: [trait("CUSTOM_GPU")] });
+    await ok(apply(hypervisor("v1", "old", { customTraits: ["CUSTOM_FPGA"], aggregates: ["fast"] })));
+    expect((await get(HYPERVISORS, "v2", "old")).spec).toStrictEqual({ groups: [trait("CUSTOM_FPGA")] });
+    expect((await get(HYPERVISORS, "v1", "old")).spec).toStrictEqual({
+      customTraits: ["CUSTOM_FPGA"],
+      aggregates: ["fast"],
+    });
+
+    const spec = {
+      capacity: 2,
+      engine: "stream",
+      storage: "Replicated",
+      consumers: [{ name: "zed", group: "z" }, { name: "amy" }],
+    };
+    await ok(apply(queue("v1", "new", spec)));
+    await ok(
+      cluster.kubectl([
+        "patch",
+        "queues.v1alpha1.messaging.example.org",
+        "new",
+        "--type=merge",
+        '-p={"spec":{"size":3}}',
+      ]),
+    );
+    await ok(
+      cluster.kubectl([
+        "patch",
+        "queues.v1alpha1.messaging.example.org",
+        "new",
+        "--subresource=status",
+        "--type=merge",
+        '-p={"status":{"phase":"Up"}}',
+      ]),
+    );
+    const stored = await get(QUEUES, "v1", "new");
+    expect([stored.spec, stored.status]).toStrictEqual([{ ...spec, capacity: 3 }, { state: "Up" }]);
+  });
+
+  test("managers of different versions share an object, and what one stops applying goes", async () => {
+    await ok(
+      applyAs("old", queue("v1alpha1", "mixed", { size: 5, note: "kept aside", consumers: { amy: { weight: 1 } } })),
+    );
+    await ok(applyAs("new", queue("v1", "mixed", { storage: "Replicated", consumers: [{ name: "zed", group: "z" }] })));
+    expect((await applyAs("new", queue("v1", "mixed", { capacity: 9 }))).stderr).toContain('conflict with "old"');
+
+    await ok(applyAs("old", queue("v1alpha1", "mixed", { note: "kept aside" })));
+    expect((await get(QUEUES, "v1", "mixed")).spec).toStrictEqual({
+      capacity: 1,
+      engine: "classic",
+      storage: "Replicated",
+      consumers: [{ name: "zed", group: "z" }],
+    });
+    expect((await get(QUEUES, "v1alpha1", "mixed")).spec.note).toBe("kept aside");
+
+    await ok(applyAs("old", hypervisor("v1", "mixed", { aggregates: ["fast"] })));
+    await ok(applyAs("new", hypervisor("v2", "mixed", { groups: [trait("AVX2")] })));
+    expect((await get(HYPERVISORS, "v1", "mixed")).spec).toStrictEqual({
+      groups: [trait("AVX2")],
+      customTraits: [],
+      aggregates: ["fast"],
+    });
+  });
+
+  test.each([
+    [
+      "/apis/messaging.example.org/v1alpha1/namespaces/default/queues",
+      queue("v1", "one", { capacity: 7 }),
+      { size: 7 },
+    ],
+    [
+      "/apis/messaging.example.org/v1/namespaces/default/queues",
+      queue("v1alpha1", "two", { size: 7 }),
+      { capacity: 7 },
+    ],
+    [
+      "/apis/kvm.example.org/v1/hypervisors",
+      hypervisor("v2", "one", { groups: [trait("A")] }),
+      { groups: [trait("A")], aggregates: [] },
+    ],
+    [
+      "/apis/kvm.example.org/v2/hypervisors",
+      hypervisor("v1", "two", { customTraits: ["A"] }),
+      { groups: [trait("A")] },
+    ],
+  ])("a watch of %s sees what the other version writes", async (path, object, spec) => {
+    const query = {
+      resourceVersion: "0",
+      fieldSelector: `metadata.name=${object.metadata.name}`,
+      timeoutSeconds: "60",
+    };
+    const events = await cluster.client.watch({ path, query });
+    await ok(apply(object));
+    const iterator = events[Symbol.asyncIterator]();
+    expect((await iterator.next()).value).toMatchObject({ type: "ADDED", object: { spec } });
+    await iterator.return();
+  });
+
+  test("a bad update keeps the last good conversion, also after a restart on another port", async () => {
+    const broken = built(QUEUES, "conversion.yaml");
+    broken.spec.versions[0].conversion.from = "{{ nosuch }}";
+    const other = {
+      ...broken,
+      metadata: { name: "topics.messaging.example.org" },
+      spec: { ...broken.spec, kind: "Topic" },
+    };
+    await cluster.apply([broken, other]);
+    const accepted = async () => (await get("crdconversions.cozystack.io", "v1alpha1", QUEUES)).status.conditions[0];
+    await waitFor("the condition", async () => (await accepted()).status === "False");
+    expect((await accepted()).message).toMatch(/nosuch.*last good form is in service/);
+
+    await serve.stop("SIGKILL");
+    serve = await startServe(cluster);
+    await waitFor("the webhook", async () => (await get(QUEUES, "v1alpha1", "new")).spec.size === 3);
+    await waitFor("the other kind", () => get(HYPERVISORS, "v1", "mixed"));
+    await install(QUEUES);
+  });
+
+  test("storedVersions stays as it is when one object cannot be rewritten", async () => {
+    const matchConstraints = {
+      resourceRules: [{ apiGroups: ["kvm.example.org"], apiVersions: ["*"], operations: ["UPDATE"], resources: ["*"] }],
+    };
+    const policy = { apiVersion: "admissionregistration.k8s.io/v1", metadata: { name: "frozen" } };
+    await cluster.apply([
+      {
+        ...policy,
+        kind: "ValidatingAdmissionPolicy",
+        spec: { matchConstraints, validations: [{ expression: "object.metadata.name != 'old'" }] },
+      },
+      {
+        ...policy,
+        kind: "ValidatingAdmissionPolicyBinding",
+        spec: { policyName: "frozen", validationActions: ["Deny"] },
+      },
+    ]);
+    const isFrozen = async () =>
+      (await cluster.kubectl(["label", HYPERVISORS, "old", "a=b", "--dry-run=server"])).code !== 0;
+    await waitFor("the policy", isFrozen);
+    expect(await migrate(HYPERVISORS)).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/1 failed\n {2}old: .*'frozen'/),
+    });
+    expect(await storedVersions(HYPERVISORS)).toStrictEqual(["v1", "v2"]);
+    await ok(cluster.kubectl(["delete", "validatingadmissionpolicybinding", "frozen"]));
+    await waitFor("the policy to go", async () => !(await isFrozen()));
+  });
+
+  test("after migrate the old version can go, and every manager owns what it owned", async () => {
+    for (const [crd, old, current] of [
+      [QUEUES, "v1alpha1", "v1"],
+      [HYPERVISORS, "v1", "v2"],
+    ]) {
+      await ok(migrate(crd));
+      expect(await storedVersions(crd)).toStrictEqual([current]);
+      rmSync(join(folders[crd], "api", `${old}.yaml`));
+      await ok(cozyschema(["build", folders[crd]]));
+      await ok(cluster.kubectl(["replace", "-f", join(folders[crd], "crd.yaml")]));
+    }
+    await serve.stop();
+
+    const shared = await waitFor("the CRD", () => get(QUEUES, "v1", "shared"));
+    const owned = Object.fromEntries(
+      shared.metadata.managedFields.map(({ manager, fieldsV1 }) => [manager, fieldsV1["f:spec"]]),
+    );
+    expect(owned).toStrictEqual({
+      size: { "f:capacity": {}, "f:storage": {} },
+      amy: { "f:consumers": { 'k:{"name":"amy"}': { ".": {}, "f:name": {}, "f:weight": {} } } },
+    });
+    expect((await applyAs("amy", queue("v1", "shared", { capacity: 9 }))).stderr).toContain('conflict with "size"');
+    await ok(applyAs("amy", queue("v1", "shared", { consumers: [{ name: "bob" }] })));
+    expect((await get(QUEUES, "v1", "shared")).spec).toStrictEqual({
+      capacity: 5,
+      engine: "classic",
+      storage: "Memory",
+      consumers: [{ name: "bob" }],
+    });
+
+    await ok(applyAs("new", hypervisor("v2", "mixed", { groups: [trait("B")] })));
+    const { metadata, spec } = await get(HYPERVISORS, "v2", "old");
+    expect(spec).toStrictEqual({ groups: [trait("CUSTOM_FPGA")] });
+    expect(metadata.annotations["cozystack.io/preserved"]).toContain("fast");
+  });
+});
