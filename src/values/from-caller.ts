@@ -7,8 +7,12 @@ import { isMap, narrowInteger, setOwn, type Value, type Values } from "./value.j
  * Checks what a program passes to the library. As in `JSON.stringify`, a key that holds `undefined` is absent. Anything
  * else that is not JSON data is refused, and so are values that contain themselves.
  */
+export function valueFromCaller(input: unknown, name: string): Value {
+  return isValue(input, 0) ? input : repair(input, [name]);
+}
+
 export function valuesFromCaller(input: unknown, name: string): Values {
-  const value = isValue(input, 0) ? input : repair(input, [name]);
+  const value = valueFromCaller(input, name);
   if (!isMap(value)) throw new CozyschemaError("invalid-values", `${name} must be a map`);
   return value;
 }
