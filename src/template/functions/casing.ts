@@ -1,6 +1,5 @@
-import { isAscii } from "../go/bytes.js";
+import { isAscii, SPACE } from "../go/bytes.js";
 import { define, derived, type Builtin, type Library } from "./builtin.js";
-import { SPACE } from "./strings.js";
 
 /** Go maps each character to one character, whatever its neighbours, where JavaScript makes "SS" of "ß". */
 function upper(char: string): string {
@@ -65,16 +64,8 @@ function pascalCase(text: string): string {
   return text.replace(PASCAL_WORD, (whole, gap: string, word: string, offset: number) => {
     if (word === "") return offset === 0 ? whole + whole.slice(-1) : whole;
     const [first = "", ...rest] = word;
-    const isCapital = /\p{Lu}/u.test(first);
-    const head =
-      isCapital && offset > 0 && offset + whole.length === text.length && rest.length === 0
-        ? lower(first)
-        : upper(first);
-    return (
-      (offset === 0 ? gap : gap.slice(0, -1)) +
-      head +
-      (isCapital ? rest.join("").replace(/^\p{Lu}+/u, lowerAll) : rest.join(""))
-    );
+    const tail = /\p{Lu}/u.test(first) ? rest.join("").replace(/^\p{Lu}+/u, lowerAll) : rest.join("");
+    return (offset === 0 ? gap : gap.slice(0, -1)) + upper(first) + tail;
   });
 }
 

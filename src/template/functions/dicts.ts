@@ -8,13 +8,13 @@ import {
   isGoMap,
   isNil,
   isString,
+  NIL_MAP,
   sortedKeys,
   stringList,
   textOf,
   type GoMap,
   type GoValue,
 } from "../go/value.js";
-import { NIL_MAP } from "../run/arguments.js";
 import type { Run } from "../run/run.js";
 import { isAbsent, standInMap } from "../typed/absence.js";
 import { Claims } from "../typed/claims.js";
@@ -32,7 +32,7 @@ function put(map: GoMap, name: GoValue, value: GoValue, run: Run): void {
   if (run.isTyped && run.loop !== undefined && !isOwn(name)) {
     (run.claims ??= new Claims()).claim(map, key, value, { offset: run.site.offset, loop: run.loop });
   }
-  setOwn(map, key, value);
+  run.write(map, key, value);
 }
 
 function dict(pairs: GoValue[], run: Run): GoMap {
@@ -72,14 +72,14 @@ function mergeInto(target: GoMap, source: GoMap, overwrites: boolean, run: Run, 
     const value = source[key];
     const present = Object.hasOwn(target, key) ? target[key] : undefined;
     run.claims?.carry(source, target, key);
-    if (isGoMap(value) && isGoMap(present)) {
+    if (isGoMap(value) && isGoMap(present) && present !== NIL_MAP) {
       mergeInto(present, value, overwrites, run, depth + 1);
       if (isTrue(present, run)) continue;
     }
     if (value === undefined && Object.hasOwn(target, key)) continue;
     // Helm drops a null that it does not overwrite with. A conversion must not lose one.
     const fills = value === null ? run.isTyped && present === undefined : !isTrue(present, run);
-    if (overwrites || fills) setOwn(target, key, value);
+    if (overwrites || fills) run.write(target, key, value);
   }
 }
 
@@ -109,8 +109,7 @@ export const dicts: Library = {
     return map;
   }),
   unset: define(["map", "string"], (map, key, run) => {
-    run.claims?.release(map, key);
-    delete map[key];
+    run.remove(map, key);
     return map;
   }),
   hasKey: define(["map", "string"], (map, key, run) => run.read(map, key) !== undefined || Object.hasOwn(map, key)),

@@ -14,7 +14,7 @@ import {
   NIL_LIST,
   stringList,
   textOf,
-  typeOf,
+  withTypeOf,
   withType,
 } from "../go/value.js";
 import { zeroItem, type GoValue } from "../go/value.js";
@@ -41,10 +41,10 @@ function indexInto(container: GoValue, key: GoValue, run: Run): GoValue {
 function lengthOf(value: GoValue, run: Run): number {
   if (Array.isArray(value)) return value.length;
   if (run.isTyped && isAbsent(value)) return 0;
-  if (!isString(value) && !isGoMap(value)) fail(`${describe(value)} has no length`);
-  const length = isString(value) ? byteLength(textOf(value)) : Object.keys(value).length;
-  run.spend(isString(value) ? length >> 4 : length);
-  return length;
+  if (isGoMap(value)) return run.sizeOf(value);
+  if (!isString(value)) fail(`${describe(value)} has no length`);
+  run.spendOnText(textOf(value).length);
+  return byteLength(textOf(value));
 }
 
 /** A text that deeply equal values share, so that `uniq` need not compare every pair. */
@@ -83,7 +83,7 @@ function slice(list: GoValue[], bounds: GoValue[], run: Run): GoValue {
   const [start = 0, end = list.length] = bounds.map((bound) => Number(castToInteger(bound)));
   if (start < 0 || start > end || end > list.length) fail("the range is outside the list");
   run.spendOnList(end - start);
-  return withType(typeOf(list), list.slice(start, end));
+  return withTypeOf(list, list.slice(start, end));
 }
 
 function chunk(size: number, list: GoValue[], run: Run): GoValue {

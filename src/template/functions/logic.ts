@@ -6,6 +6,7 @@ import {
   floatOf,
   integerOf,
   isNil,
+  isNilList,
   isString,
   kindOf,
   Struct,
@@ -36,8 +37,12 @@ function operands(left: GoValue, right: GoValue, run: Run): [Comparable, Compara
   return fail(`cannot compare ${describe(left)} with ${describe(right)}`);
 }
 
+const isNilLike = (value: GoValue): boolean => isNil(value) || isNilList(value);
+
 function isEqual(left: GoValue, right: GoValue, run: Run): boolean {
-  if (isNil(left) || isNil(right)) return isNil(left) && isNil(right);
+  if (isNil(left) || isNil(right)) return isNilLike(left) && isNilLike(right);
+  if (Array.isArray(left) && Array.isArray(right) && (isNilList(left) || isNilList(right)))
+    return isNilLike(left) && isNilLike(right);
   if (left instanceof Struct && right instanceof Struct && left.kind === right.kind) {
     return left.kind === "ptr" ? left === right : left.toString() === right.toString();
   }

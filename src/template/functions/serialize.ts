@@ -1,11 +1,12 @@
 import { CozyschemaError } from "../../values/errors.js";
 import { parseJson } from "../../values/json.js";
-import type { Value } from "../../values/value.js";
+import { getOwn, type Value } from "../../values/value.js";
 import { parseFirstYamlDocument, writeYaml } from "../../values/yaml/index.js";
 import { fail, Failure } from "../failure.js";
+import { joinBytes, toUnicode } from "../go/bytes.js";
 import { deepCopy, toPlain } from "../go/copy.js";
 import { writeGoJson } from "../go/json.js";
-import { describe, isGoMap, isNil, Text, textOf, type GoValue } from "../go/value.js";
+import { isGoMap, kindOf, NIL_LIST, NIL_MAP, Text, textOf, typeOf, type GoValue } from "../go/value.js";
 import type { Run } from "../run/run.js";
 import { isAbsent, standInMap } from "../typed/absence.js";
 import { MalformedOutput } from "../typed/assemble.js";
@@ -16,7 +17,7 @@ import { define, type Builtin, type Library } from "./builtin.js";
 function serializer(form: Form, write: (value: Value) => string, { isStrict = false } = {}): Builtin {
   return define(["any"], (value, run) => {
     const serialize = (datum: GoValue): string => {
-      const text = write(isAbsent(datum) ? null : toPlain(datum, run));
+      const text = write(isAbsent(datum) ? null : toPlain(datum, form === "json" ? joinBytes : toUnicode, run));
       run.spendOnText(text.length);
       return text;
     };
@@ -36,6 +37,8 @@ const json = (value: Value): string => writeGoJson(value, { isIndented: false, e
 const prettyJson = (value: Value): string => writeGoJson(value, { isIndented: true, escapesHtml: true });
 const rawJson = (value: Value): string => writeGoJson(value, { isIndented: false, escapesHtml: false });
 
+const JSON_KINDS = { map: "object", slice: "array", string: "string", bool: "bool" };
+
 type Reading = { value: GoValue } | { error: string };
 
 /** Data in the template's own text stays data. A text that is data alone is parsed, which is what was asked for. */
@@ -48,6 +51,7 @@ function read(source: string | Text, parse: (text: string) => Value, run: Run): 
         leaves.every((leaf) => leaf instanceof Slot && leaf.form === "datum");
       if (!isOneString) return { value: run.engine.assembler.assemble([source], undefined, run) };
     }
+    if (parse === parseJson && textOf(source).trim() === "") return { error: "unexpected end of JSON input" };
     run.spend(20 + textOf(source).length);
     const value = parse(textOf(source));
     // Aliases make more of a text than its length shows.
@@ -59,17 +63,25 @@ function read(source: string | Text, parse: (text: string) => Value, run: Run): 
   }
 }
 
+function mismatch(value: GoValue, kind: "map" | "list", isJson: boolean): string {
+  const found = getOwn(JSON_KINDS, kindOf(value)) ?? "number";
+  const message = `json: cannot unmarshal ${found} into Go value of type ${typeOf(kind === "map" ? {} : [])}`;
+  return isJson ? message : `error unmarshaling JSON: while decoding JSON: ${message}`;
+}
+
 /** Helm returns an error as a value: `{Error: message}` in place of a map, and `[message]` in place of a list. */
 function parser(kind: "map" | "list", parse: (text: string) => Value): Builtin {
+  const isJson = parse === parseJson;
   return define(["text"], (source, run) => {
     const reading = run.isTyped && isAbsent(source) ? { value: undefined } : read(source, parse, run);
     if ("value" in reading) {
       const { value } = reading;
       if (value === undefined) return kind === "map" ? standInMap() : undefined;
-      if (isNil(value)) return kind === "map" ? {} : [];
+      if (value === null && isJson && !run.isTyped) return kind === "map" ? NIL_MAP : NIL_LIST;
+      if (value === null) return kind === "map" ? {} : [];
       if (kind === "map" ? isGoMap(value) : Array.isArray(value)) return value;
     }
-    const error = "error" in reading ? reading.error : `expected a ${kind}, got ${describe(reading.value)}`;
+    const error = "error" in reading ? reading.error : mismatch(reading.value, kind, isJson);
     return kind === "map" ? { Error: error } : [error];
   });
 }

@@ -1,5 +1,5 @@
 import { fail } from "../failure.js";
-import { byteLength, sliceBytes } from "../go/bytes.js";
+import { byteLength, sliceBytes, SPACE } from "../go/bytes.js";
 import { show } from "../go/format.js";
 import { isNil, stringList, Text, textOf, withType, type GoMap, type GoValue } from "../go/value.js";
 import { checkTextLength } from "../limits.js";
@@ -9,9 +9,6 @@ import { indentText, sliceText } from "../typed/edit.js";
 import { Fragment, indentLines, isOwn } from "../typed/fragment.js";
 import { define, derived, type Builtin, type Library } from "./builtin.js";
 import { interleave } from "./printing.js";
-
-/** Go's white space, which has U+0085 and lacks U+FEFF. */
-export const SPACE = /[\t-\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]/;
 
 /** Cuts both ends of a string. `find` gives the part to keep. */
 function cut(value: string | Text, run: Run, find: (text: string) => [number, number]): string | Text {

@@ -43,3 +43,6 @@ export const joinBytes = (text: string): string => (STRAY_BYTE.test(text) ? from
 export function toUnicode(text: string): string {
   return STRAY_BYTE.test(text) ? joinBytes(text).replace(/[\udc80-\udcff]/gu, "\ufffd") : text;
 }
+
+/** Go's white space, which has U+0085 and lacks U+FEFF. */
+export const SPACE = /[\t-\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]/;

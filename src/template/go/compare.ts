@@ -1,27 +1,19 @@
-import type { Budget } from "../limits.js";
+import type { Run } from "../run/run.js";
 import { Float, Int, integerOf, isGoMap, isNil, isNilList, isString, Struct, Text, textOf, typeOf } from "./value.js";
 import type { GoValue } from "./value.js";
 
 /** What `if` makes of a value. Sprig's `empty` is its opposite. */
-export function isTrue(value: GoValue, budget: Budget): boolean {
+export function isTrue(value: GoValue, run: Run): boolean {
   if (typeof value !== "object" || value === null) return Boolean(value) || Number.isNaN(value);
   if (Array.isArray(value)) return value.length > 0;
   if (value instanceof Text) return value.text !== "";
   if (value instanceof Int || value instanceof Float) return value.value !== 0;
   if (value instanceof Struct) return true;
-  // Even the first key of a large map costs as much as listing them all.
-  const { length } = Object.keys(value);
-  budget.spend(length);
-  return length > 0;
+  return run.sizeOf(value) > 0;
 }
 
-interface Comparison extends Budget {
-  /** In a conversion, `int` and `int64` are one type, and so are all lists and all maps. */
-  readonly isTyped: boolean;
-}
-
-/** Go's `reflect.DeepEqual`. */
-export function isDeepEqual(left: GoValue, right: GoValue, run: Comparison, depth = 0): boolean {
+/** Go's `reflect.DeepEqual`. In a conversion `int` and `int64` are one type, and so are all lists and all maps. */
+export function isDeepEqual(left: GoValue, right: GoValue, run: Run, depth = 0): boolean {
   if (typeof left === "string") run.spend(left.length >> 8);
   if (left === right) return true;
   if (isString(left)) return isString(right) && textOf(left) === textOf(right);

@@ -3,21 +3,23 @@ import { fail } from "../failure.js";
 import type { Budget } from "../limits.js";
 import { isAbsent, isStandIn, standInMap } from "../typed/absence.js";
 import { toUnicode } from "./bytes.js";
-import { Boxed, Float, Int, isGoMap, isNilList, Struct, Text, typeOf, withType } from "./value.js";
+import { Boxed, Float, Int, isGoMap, isNilList, isString, NIL_MAP, Struct, Text, textOf, withTypeOf } from "./value.js";
 import type { GoMap, GoValue } from "./value.js";
 
 export function deepCopy(value: GoValue, budget: Budget, depth = 0): GoValue {
   if (typeof value !== "object" || value === null || value instanceof Boxed || isNilList(value)) return value;
   if (Array.isArray(value)) {
     budget.descend(depth, value.length);
-    const copy = value.map((item) => deepCopy(item, budget, depth + 1));
-    return typeOf(value) === typeOf(copy) ? copy : withType(typeOf(value), copy);
+    return withTypeOf(
+      value,
+      value.map((item) => deepCopy(item, budget, depth + 1)),
+    );
   }
   const keys = Object.keys(value);
   budget.descend(depth, 2 * keys.length);
   const copy: GoMap = keys.length === 0 && isStandIn(value) ? standInMap() : {};
   for (const key of keys) setOwn(copy, key, deepCopy(value[key], budget, depth + 1));
-  return copy;
+  return withTypeOf(value, copy);
 }
 
 /** A scalar as JSON holds it. */
@@ -32,15 +34,15 @@ export function unbox(value: GoValue): Value {
 
 export const isNothing = (value: GoValue): boolean => value !== null && isAbsent(value);
 
-/** A copy in plain JSON, without what is missing. The budget pays for writing it out. */
-export function toPlain(value: GoValue, budget: Budget, depth = 0): Value {
-  if (isNilList(value)) return null;
+/** A copy in plain JSON, without what is missing. `mend` deals with stray bytes. The budget pays for writing it out. */
+export function toPlain(value: GoValue, mend: (text: string) => string, budget: Budget, depth = 0): Value {
+  if (isNilList(value) || value === NIL_MAP) return null;
   if (Array.isArray(value)) {
     budget.descend(depth, value.length * (2 + (depth >> 2)));
-    return value.filter((item) => !isNothing(item)).map((item) => toPlain(item, budget, depth + 1));
+    return value.filter((item) => !isNothing(item)).map((item) => toPlain(item, mend, budget, depth + 1));
   }
   if (!isGoMap(value)) {
-    const scalar = unbox(value);
+    const scalar = isString(value) ? mend(textOf(value)) : unbox(value);
     if (typeof scalar === "string") budget.spend(scalar.length >> 2);
     return scalar;
   }
@@ -49,7 +51,7 @@ export function toPlain(value: GoValue, budget: Budget, depth = 0): Value {
   const map: Values = {};
   for (const key of keys) {
     budget.spend(key.length >> 2);
-    if (!isNothing(value[key])) setOwn(map, key, toPlain(value[key], budget, depth + 1));
+    if (!isNothing(value[key])) setOwn(map, key, toPlain(value[key], mend, budget, depth + 1));
   }
   return map;
 }

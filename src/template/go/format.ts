@@ -17,15 +17,24 @@ export function show(value: GoValue, budget: Budget): string {
 export function format(value: GoValue, directive: Directive, budget: Budget, depth = 0): string {
   const { verb, flags, width = 0, precision = 0 } = directive;
   budget.spend(4 + ((width + precision) >> 2));
-  if (verb === "T") return formatString(typeOf(value), { ...directive, verb: "s" }) ?? "";
+  if (verb === "T" && !isNil(value)) return formatString(typeOf(value), { ...directive, verb: "s" }) ?? "";
   const isSource = verb === "v" && flags.includes("#");
   if (isNil(value)) {
     if (depth > 0) return isSource ? "interface {}(nil)" : "<nil>";
-    return verb === "v" ? pad("<nil>", directive) : `%!${verb}(<nil>)`;
+    return verb === "v" || verb === "T" ? pad("<nil>", directive) : `%!${verb}(<nil>)`;
   }
   if (!Array.isArray(value) && !isGoMap(value)) {
     const text = formatScalar(value, directive, budget);
-    return text ?? `%!${verb}(${typeOf(value)}=${formatScalar(value, { ...directive, verb: "v" }, budget)})`;
+    if (text !== undefined) return text;
+    const natural =
+      typeof value === "boolean"
+        ? "t"
+        : floatOf(value) !== undefined
+          ? "g"
+          : integerOf(value) !== undefined
+            ? "d"
+            : "s";
+    return `%!${verb}(${typeOf(value)}=${formatScalar(value, { ...directive, verb: natural }, budget)})`;
   }
   if (isSource && isNilList(value)) return `${typeOf(value)}(nil)`;
   budget.descend(depth, 0);

@@ -95,7 +95,15 @@ export function withType<T extends GoValue[] | GoMap>(type: string, collection: 
   return collection;
 }
 
+export function withTypeOf<T extends GoValue[] | GoMap>(original: T, copy: T): T {
+  const type = collectionTypes.get(original);
+  return type === undefined ? copy : withType(type, copy);
+}
+
 export const stringList = (items: string[]): GoValue[] => withType("[]string", items);
+
+/** What Go passes for a missing value where a map is wanted. It reads as empty, and cannot be written. */
+export const NIL_MAP: GoMap = Object.freeze({});
 
 /** Go's nil slices: empty lists that serialize as null. */
 export const NIL_LIST: GoValue[] = [];

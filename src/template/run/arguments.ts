@@ -9,16 +9,13 @@ import {
   isString,
   Text,
   typeOf,
-  type GoMap,
+  NIL_MAP,
   type GoValue,
 } from "../go/value.js";
 import type { Operand } from "../parse/tree.js";
 import { isAbsent, standInMap } from "../typed/absence.js";
 import { NOTHING } from "../typed/fragment.js";
 import type { Run } from "./run.js";
-
-/** What Go passes for a missing value where a map is wanted. It reads as empty, and cannot be written. */
-export const NIL_MAP: GoMap = Object.freeze({});
 
 /** A conversion takes a missing argument for an empty one. Helm refuses it. */
 function otherwise(value: GoValue, run: Run, expected: string, empty: GoValue): GoValue {

@@ -53,7 +53,7 @@ export function bind(builtin: Builtin, args: Argument[], piped: Evaluate | undef
   return (run, dot) => {
     const last = piped?.(run, dot);
     const values: GoValue[] = [];
-    for (const evaluate of evaluators) values.push(evaluate(run, dot));
+    for (let i = 0; i < evaluators.length; i++) values.push(evaluators[i]?.(run, dot));
     if (piped !== undefined) values.push(last);
     run.site = site;
     run.spend(cost + count);
@@ -62,14 +62,14 @@ export function bind(builtin: Builtin, args: Argument[], piped: Evaluate | undef
     const staysOwn = isDerived && isOwn(values[subject]) && values.every((value) => !isString(value) || isOwn(value));
     for (let i = 0; i < count; i++) values[i] = conversions[i]?.(values[i], run);
     if (rest !== undefined) values.push(values.splice(parameters.length));
-    const result = apply(call, values, run);
+    const result =
+      values.length === 1
+        ? call(values[0], run)
+        : values.length === 2
+          ? call(values[0], values[1], run)
+          : call(...values, run);
     if (typeof result !== "string") return result;
     run.spendOnText(result.length);
     return staysOwn ? ownText(result, site.offset) : result;
   };
-}
-
-function apply(call: (...args: (GoValue | Run)[]) => GoValue, values: GoValue[], run: Run): GoValue {
-  if (values.length === 1) return call(values[0], run);
-  return values.length === 2 ? call(values[0], values[1], run) : call(...values, run);
 }

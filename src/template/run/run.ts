@@ -1,3 +1,4 @@
+import { setOwn } from "../../values/value.js";
 import { fail } from "../failure.js";
 import { deepCopy } from "../go/copy.js";
 import { Text, type GoMap, type GoValue } from "../go/value.js";
@@ -49,6 +50,7 @@ export class Run extends Budget {
   claims: Claims | undefined;
   /** The regular expressions whose compiling has been paid for. */
   patterns: Set<string> | undefined;
+  private sizes: WeakMap<GoMap, number> | undefined;
   private depth = 0;
 
   constructor(engine: Engine) {
@@ -76,6 +78,33 @@ export class Run extends Budget {
   read(map: GoMap, key: string): GoValue {
     this.claims?.release(map, key);
     return Object.hasOwn(map, key) ? map[key] : undefined;
+  }
+
+  write(map: GoMap, key: string, value: GoValue): void {
+    if (!Object.hasOwn(map, key)) this.resize(map, 1);
+    setOwn(map, key, value);
+  }
+
+  remove(map: GoMap, key: string): void {
+    this.claims?.release(map, key);
+    if (!Object.hasOwn(map, key)) return;
+    this.resize(map, -1);
+    delete map[key];
+  }
+
+  /** Counting keys takes linear time, even to tell whether there are any, so a large map is counted once. */
+  sizeOf(map: GoMap): number {
+    const known = this.sizes?.get(map);
+    if (known !== undefined) return known;
+    const { length } = Object.keys(map);
+    this.spend(length);
+    if (length > 32) (this.sizes ??= new WeakMap()).set(map, length);
+    return length;
+  }
+
+  private resize(map: GoMap, change: number): void {
+    const size = this.sizes?.get(map);
+    if (size !== undefined) this.sizes?.set(map, size + change);
   }
 
   routine(name: string, shownName: string): Routine {

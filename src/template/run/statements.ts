@@ -14,8 +14,9 @@ export function compileBody(statements: Statement[], scope: Scope): Execute {
   const steps = scope.block(() => statements.map((statement) => compileStatement(statement, scope)));
   return (run, dot) => {
     run.spend(steps.length + 1);
-    for (const step of steps) {
-      const jump = step(run, dot);
+    // An index keeps the stack frame small, which deep recursion needs.
+    for (let i = 0; i < steps.length; i++) {
+      const jump = steps[i]?.(run, dot);
       if (jump !== undefined) return jump;
     }
     return undefined;
@@ -85,10 +86,10 @@ function compileConditional(kind: "if" | "with", sources: Branch[], rest: Statem
   });
   const otherwise = compileBody(rest, scope);
   return (run, dot) => {
-    for (const { condition, body } of branches) {
+    for (let i = 0; i < branches.length; i++) {
       run.spend(1);
-      const value = condition(run, dot);
-      if (isTrue(value, run)) return body(run, kind === "with" ? value : dot);
+      const value = branches[i]?.condition(run, dot);
+      if (isTrue(value, run)) return branches[i]?.body(run, kind === "with" ? value : dot);
     }
     return otherwise(run, dot);
   };

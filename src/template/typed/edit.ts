@@ -1,4 +1,5 @@
-import { Text } from "../go/value.js";
+import { SPACE } from "../go/bytes.js";
+import type { Text } from "../go/value.js";
 import type { Run } from "../run/run.js";
 import { Fragment, indentLines, leavesOf, OwnText, stringSlot, type Leaf } from "./fragment.js";
 
@@ -13,6 +14,7 @@ export function indentText(text: Text, width: number, prefix: string, run: Run):
   return new Fragment([new OwnText(prefix + " ".repeat(width), run.site.offset), ...leaves], run);
 }
 
+const NOT_SPACE = new RegExp(`[^${SPACE.source.slice(1)}`);
 const STRUCTURE = /:(?:\s|$)|(?:^|\n) *- /;
 
 /**
@@ -24,7 +26,7 @@ export function sliceText(whole: Text, start: number, end: number, run: Run): Te
   if (start === 0 && end === text.length) return whole;
   const leaves = leavesOf(whole, run);
   const isYaml = leaves.some((leaf) => (leaf instanceof OwnText ? STRUCTURE.test(leaf.text) : leaf.form !== "datum"));
-  const sparesData = (cut: string): boolean => isYaml && cut.trim() === "";
+  const sparesData = (cut: string): boolean => isYaml && !NOT_SPACE.test(cut);
   // An earlier cut may have spared some, so the leaves can hold more than the text.
   const spelled = leaves.map((leaf) => leaf.text).join("");
   const shift = spelled.indexOf(text);
