@@ -4,7 +4,7 @@ import { checkLiterals } from "./check/literals.js";
 import { estimateCost } from "./cost/estimate.js";
 import type { Declaration } from "./data/declaration.js";
 import { view } from "./data/view.js";
-import { CompileError, CostLimitError, EvaluationError } from "./errors.js";
+import { attempt, CompileError, CostLimitError, EvaluationError } from "./errors.js";
 import { library } from "./library/index.js";
 import { compileEvaluator } from "./runtime/evaluator.js";
 import { Frame } from "./runtime/frame.js";
@@ -35,6 +35,8 @@ export type Outcome = { readonly cost: number } & (
 
 export interface Program {
   readonly usesOldSelf: boolean;
+  /** The functions it calls that kube-apiserver runs, but refuses in a new rule. */
+  readonly storedOnly: readonly string[];
   /** The worst-case cost that kube-apiserver works out for one evaluation. */
   estimateCost(): number;
   /** Never throws on account of its input. */
@@ -62,8 +64,13 @@ export function compileProgram(source: string, environment: Environment): Progra
   function evaluate(input: Input): Outcome {
     const frame = new Frame(input.costLimit);
     try {
-      const old = usesOldSelf && input.oldSelf !== undefined ? view(input.oldSelf, self) : undefined;
-      frame.slots.push(view(input.self, self), input.isOldSelfOptional ? new Optional(old) : old);
+      const { oldSelf, isOldSelfOptional } = input;
+      frame.slots.push(attempt(() => view(input.self, self)));
+      if (oldSelf === undefined) {
+        if (isOldSelfOptional) frame.slots.push(Optional.none);
+      } else if (usesOldSelf) {
+        frame.slots.push(attempt(() => (isOldSelfOptional ? new Optional(view(oldSelf, self)) : view(oldSelf, self))));
+      }
       return { kind: "value", value: evaluator(frame), cost: frame.cost };
     } catch (error) {
       const { cost } = frame;
@@ -75,5 +82,10 @@ export function compileProgram(source: string, environment: Environment): Progra
     }
   }
 
-  return { usesOldSelf, estimateCost: () => estimateCost(root, analysis, self), evaluate };
+  return {
+    usesOldSelf,
+    storedOnly: [...analysis.storedOnly],
+    estimateCost: () => estimateCost(root, analysis, self),
+    evaluate,
+  };
 }

@@ -53,7 +53,7 @@ export const isOptional = (type: Type): boolean => type.name === "optional_type"
 
 export function isSameType(left: Type, right: Type): boolean {
   if (left.name !== right.name || left.fields !== right.fields) return false;
-  return left.name === "type" || left.params.every((param, i) => isSameType(param, paramOf(right, i)));
+  return left.params.every((param, i) => isSameType(param, paramOf(right, i)));
 }
 
 const SHORT_NAMES = new Map([

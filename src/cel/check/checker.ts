@@ -13,8 +13,10 @@ export interface Analysis {
   typeOf(node: Expression): Type;
   /** The overloads that the types of a call's arguments allow. There are several only where `dyn` is involved. */
   overloadsOf(node: Call): readonly Overload[];
-  /** The outer variables that the expression reads. */
+  /** The variables that the expression reads. As in Kubernetes, one that a macro binds counts too. */
   readonly uses: ReadonlySet<string>;
+  /** The functions it calls that kube-apiserver runs, but refuses in a new rule. */
+  readonly storedOnly: ReadonlySet<string>;
 }
 
 type Scope = ReadonlyMap<string, Type>;
@@ -34,6 +36,7 @@ export function check(root: Expression, variables: Scope): Analysis {
 
 class Checker implements Analysis {
   readonly uses = new Set<string>();
+  readonly storedOnly = new Set<string>();
   readonly #types = new Map<Expression, Type>();
   readonly #overloads = new Map<Call, Overload[]>();
   readonly #unifier = new Unifier();
@@ -95,7 +98,7 @@ class Checker implements Analysis {
   #name({ name, offset }: Name, scope: Scope): Type {
     const type = scope.get(name) ?? this.variables.get(name);
     if (type !== undefined) {
-      if (!scope.has(name)) this.uses.add(name);
+      this.uses.add(name);
       return type;
     }
     const named = library().types.get(name);
@@ -137,6 +140,7 @@ class Checker implements Analysis {
       const [returned = DYN, ...params] = this.#unifier.instantiate([overload.result, ...overload.params]);
       if (!this.#unifier.unify(types, params)) continue;
       matches.push(overload);
+      if (overload.isStoredOnly) this.storedOnly.add(node.name);
       const resolved = this.#unifier.resolve(returned);
       result = result === undefined || isSameType(result, resolved) ? resolved : DYN;
     }
@@ -145,8 +149,11 @@ class Checker implements Analysis {
     return result;
   }
 
-  #element({ value, isOptional }: Element, scope: Scope): Type {
-    return isOptional ? paramOf(this.#expect(value, scope, optionalOf(DYN))) : this.check(value, scope);
+  #element({ value, isOptional: isMarked }: Element, scope: Scope): Type {
+    const type = this.check(value, scope);
+    if (!isMarked) return type;
+    if (isOptional(type)) return paramOf(type);
+    throw new CompileError(`expected an optional after '?' but found '${formatType(type)}'`, value.offset);
   }
 
   #join(types: readonly Type[]): Type {
@@ -186,6 +193,7 @@ class Checker implements Analysis {
         return mapOf(paramOf(entry), paramOf(entry, 1));
       }
       case "sort": {
+        this.storedOnly.add("sortBy");
         const key = this.check(node.body, scope);
         if (isOpen(key) || ORDERED.some((type) => type === key)) return listOf(first);
         throw new CompileError(`sortBy() cannot order by '${formatType(key)}'`, node.body.offset);

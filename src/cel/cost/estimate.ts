@@ -3,7 +3,7 @@ import type { Declaration } from "../data/declaration.js";
 import { sizeOf } from "../runtime/value.js";
 import type { Call, Comprehension, Expression, Selection } from "../syntax/ast.js";
 import { DYN, isOptional, isText, ORDERED, paramOf, STRING, type Type } from "../types.js";
-import { NEW_LIST, NEW_MAP, sorting, UNBOUNDED, type Extent, type Origin } from "./model.js";
+import { NEW_LIST, NEW_MAP, UNBOUNDED, type Extent, type Origin } from "./model.js";
 
 type Estimate = Extent & { readonly cost: number };
 type Known = Partial<Omit<Estimate, "type" | "cost">> & { readonly cost: number };
@@ -145,15 +145,12 @@ class Estimator {
       case "one":
         return { cost: loop(2, 2) };
       case "list":
+      case "sort":
         return { cost: loop(NEW_LIST + 1, NEW_LIST + 2), size, entries: { key: 1, value: body.size } };
       case "map":
         return { cost: loop(NEW_MAP + 1, 3), size };
       case "entries":
         return { cost: loop(NEW_MAP + 1, 2), size };
-      case "sort": {
-        const ordering = sorting(size, body.type === DYN ? STRING : body.type);
-        return { cost: loop(2 * NEW_LIST + 3, NEW_LIST + 2) + ordering, size: size * size };
-      }
       case "optional":
         return { cost: 2 * range.cost + NEW_LIST + 3 + body.cost };
       case "flatOptional":

@@ -1,7 +1,7 @@
 // Kubernetes counts cost in abstract units. These are its prices, which decide what rules it accepts.
 import type { Declaration } from "../data/declaration.js";
 import type { Datum } from "../runtime/value.js";
-import { isText, type Type } from "../types.js";
+import type { Type } from "../types.js";
 
 /** The size of what has no known bound. Sums and products stop here. */
 export const UNBOUNDED = 2 ** 64;
@@ -16,7 +16,7 @@ export const comparison = (left: number, right: number): number => scan(Math.min
 
 /** The cost of a call that makes a list. */
 export const building = (work: number): number => Math.ceil(work) + 1 + NEW_LIST;
-export const sorting = (count: number, key: Type): number => building(count * count * (isText(key) ? 2.1 : 2));
+export const sorting = (count: number): number => building(2 * count * count);
 
 /**
  * Where a value is in the variables' data: `"unknown"` for a part that is not declared, and `"computed"` for a value

@@ -26,6 +26,8 @@ export interface Declaration {
   readonly properties?: ReadonlyMap<string, Declaration>;
   /** An object's properties, by their escaped names. */
   readonly fields?: ReadonlyMap<string, Declaration>;
+  /** Kubernetes takes two objects of one size for equal even if they differ in which undeclared keys they have. */
+  readonly overlooksRenames?: boolean;
   /** The items of a list or the values of a map. */
   readonly element?: Declaration | undefined;
   /** For a list whose order does not count: the properties that identify an item, or none if it is a set. */

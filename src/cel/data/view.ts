@@ -47,6 +47,7 @@ class Undeclared extends Instance {
 }
 
 class MapView extends Mapping {
+  override readonly isData = true;
   override readonly size: number;
   readonly #keys: string[];
   /** Keeps a loop that reads one large part again and again linear. */
@@ -91,19 +92,24 @@ class MapView extends Mapping {
     if (other.size !== this.size) return false;
     return this.#keys.every((key) => {
       const [mine, theirs] = [this.#part(key), other.#part(key)];
-      return mine !== undefined && theirs !== undefined && equals(mine, theirs);
+      if (mine !== undefined && theirs !== undefined) return equals(mine, theirs);
+      return this.declaration.overlooksRenames === true && this.declaration.properties?.has(key) === false;
     });
   }
+}
+
+class ListView extends List {
+  override readonly isData = true;
 }
 
 function viewList(data: readonly Value[], { element, identifiedBy }: Declaration): List {
   const items: Datum[] = [];
   const at = (index: number): Datum => (items[index] ??= view(data[index] ?? null, element));
-  return identifiedBy === undefined ? new List(data.length, at) : new UnorderedList(data.length, at, identifiedBy);
+  return identifiedBy === undefined ? new ListView(data.length, at) : new UnorderedList(data.length, at, identifiedBy);
 }
 
 /** A list of type `set` or `map`. On the left of `==` it ignores order, and on the left of `+` it merges. */
-class UnorderedList extends List {
+class UnorderedList extends ListView {
   constructor(
     size: number,
     at: (index: number) => Datum,

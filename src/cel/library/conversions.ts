@@ -1,15 +1,15 @@
 import { isUtf8 } from "node:buffer";
 import { scan } from "../cost/model.js";
 import { fail } from "../errors.js";
-import { Duration, parseDuration, parseTimestamp, SECOND, Timestamp } from "../runtime/time.js";
+import { parseDuration, parseTimestamp, SECOND, Timestamp } from "../runtime/time.js";
 import { checkedInt, MAX_INT, MAX_UINT, MIN_INT, typeNameOf, TypeValue, Uint, type Datum } from "../runtime/value.js";
 import { A, BOOL, BYTES, DOUBLE, DURATION, DYN, INT, ORDERED, STRING, TIMESTAMP, typeOf, UINT } from "../types.js";
 import type { Type } from "../types.js";
 import { formatDouble, formatSeconds } from "./numbers.js";
 import { func, type Overload } from "./overload.js";
 
-function refuse(target: Type): never {
-  return fail(`type conversion error from 'string' to '${target.name}'`);
+function refuse(target: Type, source: Type = STRING): never {
+  return fail(`type conversion error from '${source.name}' to '${target.name}'`);
 }
 
 /** Reads a decimal integer, if it is within the bounds. */
@@ -19,7 +19,8 @@ export function parseInteger(text: string, least: bigint, most: bigint): bigint 
   return value >= least && value <= most ? value : undefined;
 }
 
-function parseDouble(text: string): number {
+function parseDouble(written: string): number {
+  const text = written.replace(/(?<=\d)_(?=\d)/g, "");
   if (/^[+-]?inf(inity)?$/i.test(text)) return text.startsWith("-") ? -Infinity : Infinity;
   if (/^nan$/i.test(text)) return NaN;
   const [, sign, whole, fraction = "", power] = /^([+-]?)0x([\da-f]*)(?:\.([\da-f]*))?p([+-]?\d+)$/i.exec(text) ?? [];
@@ -77,6 +78,7 @@ export function conversions(): Overload[] {
     func("timestamp", [[STRING], TIMESTAMP], (text) => (parseTimestamp(text) ?? refuse(TIMESTAMP)).checked()),
     func("timestamp", [[INT], TIMESTAMP], (seconds) => new Timestamp(seconds * SECOND).checked()),
     func("duration", [[STRING], DURATION], (text) => parseDuration(text) ?? refuse(DURATION)),
-    func("duration", [[INT], DURATION], (nanoseconds) => new Duration(nanoseconds)),
+    // Kubernetes declares this one and never implemented it.
+    func("duration", [[INT], DURATION], () => refuse(DURATION, INT)),
   ];
 }

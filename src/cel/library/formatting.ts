@@ -53,7 +53,7 @@ function scientific(value: number, precision: number): string {
     .slice(1)
     .padStart(2, "0")
     .replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹".charAt(Number(digit)));
-  return `${mantissa}\u202f×\u202f10${exponent.startsWith("-") ? "⁻" : ""}${raised}`;
+  return `${mantissa}×10${exponent.startsWith("-") ? "⁻" : ""}${raised}`;
 }
 
 function plain(value: Datum): string {

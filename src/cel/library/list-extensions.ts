@@ -1,5 +1,5 @@
 // The functions on lists that come with CEL's own extensions.
-import { building, sorting, UNBOUNDED, type Extent } from "../cost/model.js";
+import { building, sorting } from "../cost/model.js";
 import { fail } from "../errors.js";
 import { List } from "../runtime/collections.js";
 import { compare, equals, typeNameOf, type Datum } from "../runtime/value.js";
@@ -33,38 +33,32 @@ function distinct(list: List): List {
 }
 
 const atLeastZero = (count: bigint): number => Math.max(Number(count), 0);
-const countIn = ({ literal }: Extent, fallback: number): number =>
-  typeof literal === "bigint" ? atLeastZero(literal) : fallback;
-const making = (size: number): { cost: number; size: number } => ({ cost: building(size), size });
 
+/** These need no estimates, since kube-apiserver runs them but does not yet let a new rule use them. */
 export function listExtensions(): Overload[] {
   const list = listOf(A);
-  const same = (size: number): number => size;
-  const squared = (size: number): number => size * size;
-  return [
+  const pairwise = { cost: sorting };
+  const overloads = [
     method("slice", [[list, INT, INT], list], slice, {
       charge: (items, start, end) => building(Math.min(atLeastZero(end - start), items.size)),
-      estimate: (items, start, end) => {
-        const size = countIn(end, items.size) - countIn(start, 0);
-        return making(size < 0 ? UNBOUNDED : size);
-      },
     }),
-    method("flatten", [[listOf(list)], list], flatten, { cost: building, size: same }),
+    method("flatten", [[listOf(list)], list], flatten, { cost: building }),
     method("flatten", [[listOf(DYN), INT], listOf(DYN)], flatten, {
       charge: (items, depth) => building(items.size * atLeastZero(depth)),
-      estimate: (items, depth) => ({ cost: building(items.size * countIn(depth, UNBOUNDED)), size: items.size }),
     }),
     func("lists.range", [[INT], listOf(INT)], (count) => new List(atLeastZero(count), BigInt), {
       charge: (count) => building(atLeastZero(count)),
-      estimate: (count) => making(countIn(count, UNBOUNDED)),
     }),
-    method("reverse", [[list], list], (items) => List.of(items.items().reverse()), { cost: building, size: same }),
-    method("distinct", [[list], list], distinct, { cost: (size) => sorting(size, INT), size: squared }),
+    method("reverse", [[list], list], (items) => List.of(items.items().reverse()), { cost: building }),
+    method("distinct", [[list], list], distinct, pairwise),
     ...ORDERED.map((type) =>
-      method("sort", [[listOf(type)], listOf(type)], (items) => sortByKeys(items.items().map((item) => [item, item])), {
-        cost: (size) => sorting(size, type),
-        size: squared,
-      }),
+      method(
+        "sort",
+        [[listOf(type)], listOf(type)],
+        (items) => sortByKeys(items.items().map((item) => [item, item])),
+        pairwise,
+      ),
     ),
   ];
+  return overloads.map((overload) => ({ ...overload, isStoredOnly: true }));
 }

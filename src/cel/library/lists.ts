@@ -1,6 +1,6 @@
 // Kubernetes's own functions on lists, and those that treat lists as sets.
 import { itemSizeOf, scan, type Extent } from "../cost/model.js";
-import { fail, noSuchOverload } from "../errors.js";
+import { attempt, fail, noSuchOverload } from "../errors.js";
 import { List, Mapping } from "../runtime/collections.js";
 import { Duration } from "../runtime/time.js";
 import { checkedInt, compare, equals, Uint, type Datum } from "../runtime/value.js";
@@ -19,9 +19,16 @@ function estimateVisit(list: Extent): { cost: number } {
   return { cost: list.size * (1 + (isText(paramOf(list.type)) ? scan(itemSizeOf(list)) : 0)) };
 }
 
+/** Items that have no order between them, such as a number and a null, count as in order. */
+function isAfter(left: Datum, right: Datum): boolean {
+  return attempt(() => compare(left, right) > 0) === true;
+}
+
 function extreme(name: "min" | "max", list: List): Datum {
   if (list.size === 0) fail(`${name} called on empty list`);
-  return list.items().reduce((best, item) => (compare(item, best) * (name === "max" ? 1 : -1) > 0 ? item : best));
+  return list
+    .items()
+    .reduce((best, item) => ((name === "max" ? isAfter(item, best) : isAfter(best, item)) ? item : best));
 }
 
 function add(left: Datum, right: Datum): Datum {
@@ -32,7 +39,7 @@ function add(left: Datum, right: Datum): Datum {
   return noSuchOverload();
 }
 
-const isSorted = (list: List): boolean => list.every((item, i) => i === 0 || compare(list.at(i - 1), item) <= 0);
+const isSorted = (list: List): boolean => list.every((item, i) => i === 0 || !isAfter(list.at(i - 1), item));
 const contains = (list: List, part: List): boolean => part.every((item) => list.includes(item));
 
 export function lists(): Overload[] {

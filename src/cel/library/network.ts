@@ -4,7 +4,7 @@ import { Instance, type Datum } from "../runtime/value.js";
 import { BOOL, INT, opaque, STRING } from "../types.js";
 import { Address, parseAddress } from "./address.js";
 import { quoteAsGo } from "./formatting.js";
-import { func, method, nominal, type Overload } from "./overload.js";
+import { func, method, type Overload } from "./overload.js";
 
 export const IP = opaque<Address>("net.IP");
 export const CIDR = opaque<Prefix>("net.CIDR");
@@ -38,23 +38,41 @@ class Prefix extends Instance {
   }
 }
 
-function unmapped(address: Address, text: string): Address {
+const PREFIX_ERROR = "network address parse error during conversion from string: ";
+
+/** What is wrong with a text that is not an address, in the words of Go for the usual mistakes. */
+function explain(text: string): string {
+  const isDotted = /^\d*\.[\d.]*$/.test(text);
+  const fields = text.split(".");
+  let reason = "unable to parse IP";
+  if (isDotted && fields.some((field) => /^0\d/.test(field))) reason = "IPv4 field has octet with leading zero";
+  else if (isDotted && fields.some((field) => Number(field) > 255)) reason = "IPv4 field has value >255";
+  else if (isDotted && fields.length !== 4) reason = `IPv4 address too ${fields.length < 4 ? "short" : "long"}`;
+  return `ParseAddr(${quoteAsGo(text)}): ${reason}`;
+}
+
+function unmapped(address: Address, text: string, context = ""): Address {
   const isMapped = address.bits === 128 && address.leading(96) === 0xffffn;
-  return isMapped ? fail(`IPv4-mapped IPv6 address ${quoteAsGo(text)} is not allowed`) : address;
+  return isMapped ? fail(`${context}IPv4-mapped IPv6 address ${quoteAsGo(text)} is not allowed`) : address;
 }
 
 function toAddress(text: string): Address {
-  const address = parseAddress(text) ?? fail(`IP Address ${quoteAsGo(text)} parse error during conversion from string`);
-  return unmapped(address, text);
+  const address = parseAddress(text);
+  if (address !== undefined) return unmapped(address, text);
+  if (/:.*%/.test(text.slice(0, 50))) fail(`IP address ${quoteAsGo(text)} with zone value is not allowed`);
+  return fail(`IP Address ${quoteAsGo(text)} parse error during conversion from string: ${explain(text)}`);
 }
 
 function toPrefix(text: string): Prefix {
-  const [, written = "", length] = /^([^/]*)\/(0|[1-9]\d*)$/.exec(text) ?? [];
-  const address = parseAddress(written);
-  if (address === undefined || Number(length) > address.bits) {
-    fail(`network address parse error during conversion from string: ${quoteAsGo(text)}`);
-  }
-  return new Prefix(unmapped(address, text), Number(length));
+  const refuse = (reason: string): never =>
+    fail(`${PREFIX_ERROR}${PREFIX_ERROR}netip.ParsePrefix(${quoteAsGo(text)}): ${reason}`);
+  const slash = text.lastIndexOf("/");
+  if (slash < 0) refuse("no '/'");
+  const [written, length] = [text.slice(0, slash), text.slice(slash + 1)];
+  const address = parseAddress(written) ?? refuse(explain(written));
+  if (!/^(0|[1-9]\d*)$/.test(length)) refuse(`bad bits after slash: ${quoteAsGo(length)}`);
+  if (Number(length) > address.bits) refuse("prefix length out of range");
+  return new Prefix(unmapped(address, text, PREFIX_ERROR), Number(length));
 }
 
 const isUnspecified = (ip: Address): boolean => ip.value === 0n;
@@ -69,15 +87,12 @@ const isGlobalUnicast = (ip: Address): boolean =>
   ![isUnspecified, isBroadcast, isLoopback, isMulticast, isLinkLocalUnicast].some((test) => test(ip));
 
 export function network(): Overload[] {
-  const parsing = { cost: scan, estimate: nominal };
+  const parsing = { cost: scan };
   const classes = { isUnspecified, isLoopback, isLinkLocalUnicast, isLinkLocalMulticast, isGlobalUnicast };
   return [
     func("ip", [[STRING], IP], toAddress, parsing),
     func("isIP", [[STRING], BOOL], (text) => succeeds(() => toAddress(text)), parsing),
-    func("ip.isCanonical", [[STRING], BOOL], (text) => String(toAddress(text)) === text, {
-      ...parsing,
-      cost: scanTwice,
-    }),
+    func("ip.isCanonical", [[STRING], BOOL], (text) => String(toAddress(text)) === text, { cost: scanTwice }),
     func("string", [[IP], STRING], String),
     method("family", [[IP], INT], (ip) => (ip.bits === 32 ? 4n : 6n)),
     ...Object.entries(classes).map(([name, test]) => method(name, [[IP], BOOL], test)),

@@ -1,4 +1,4 @@
-import { comparison, scan, type Extent } from "../cost/model.js";
+import { comparison, scan, UNBOUNDED, type Extent } from "../cost/model.js";
 import { fail } from "../errors.js";
 import { describeKey, identityOf, List, Mapping } from "../runtime/collections.js";
 import { checkedInt, compare, equals, MIN_INT, Optional, sizeOf, typeNameOf, Uint } from "../runtime/value.js";
@@ -51,11 +51,12 @@ const EQUALITY_COSTS = new Map([
   ["net.CIDR", 1],
   ["kubernetes.Quantity", 1],
   ["kubernetes.Semver", 1],
-  ["kubernetes.URL", 1],
+
   ["kubernetes.NamedFormat", 7],
 ]);
 
 function estimateEquality(left: Extent, right: Extent): { cost: number } {
+  if (left.type.name === "kubernetes.URL") return { cost: right.size === UNBOUNDED ? 1 : scan(right.size) };
   const fixed = left.type === right.type ? EQUALITY_COSTS.get(left.type.name) : undefined;
   return { cost: fixed ?? comparison(left.size, right.size) };
 }

@@ -24,6 +24,8 @@ export interface Traits<Args extends readonly unknown[] = Datum[]> {
 export interface Overload extends Traits {
   readonly name: string;
   readonly isMethod: boolean;
+  /** Kubernetes adds a function in two releases: the first runs it in stored rules, the second accepts it in new ones. */
+  readonly isStoredOnly?: boolean;
   readonly params: readonly Type[];
   readonly result: Type;
   readonly run: (...args: Datum[]) => Datum;
@@ -44,6 +46,3 @@ function declarer(isMethod: boolean): Declare {
 
 export const func = declarer(false);
 export const method = declarer(true);
-
-/** For the functions that Kubernetes estimates at one unit, whatever it charges when they run. */
-export const nominal = (): { cost: number } => ({ cost: 1 });

@@ -2,7 +2,7 @@ import { scan } from "../cost/model.js";
 import { fail, succeeds } from "../errors.js";
 import { compareScalars, Instance, MAX_INT, MIN_INT, type Datum } from "../runtime/value.js";
 import { BOOL, DOUBLE, INT, opaque, STRING } from "../types.js";
-import { func, method, nominal, type Overload } from "./overload.js";
+import { func, method, type Overload } from "./overload.js";
 import { rankingMethods } from "./ranking.js";
 
 const QUANTITY = opaque<Quantity>("kubernetes.Quantity");
@@ -95,7 +95,7 @@ function approximate(quantity: Quantity): number {
 }
 
 export function quantities(): Overload[] {
-  const parsing = { cost: scan, estimate: nominal };
+  const parsing = { cost: scan };
   return [
     func("quantity", [[STRING], QUANTITY], toQuantity, parsing),
     func("isQuantity", [[STRING], BOOL], (text) => succeeds(() => toQuantity(text)), parsing),

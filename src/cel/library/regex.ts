@@ -39,16 +39,18 @@ function findAll(text: string, source: string, limit = -1n): string[] {
   return found;
 }
 
-function inspect([, pattern]: readonly Expression[]): void {
+function assertPattern(pattern: Expression | undefined): void {
   if (pattern?.kind === "literal" && typeof pattern.value === "string") compile(pattern.value);
 }
 
 export function patterns(): Overload[] {
   const matches = (text: string, source: string): boolean => compile(source).test(text);
+  const inspect = (args: readonly Expression[]): void => assertPattern(args[1]);
   const finding = { cost: search, size: (size: number) => size, inspect };
   return [
     method("matches", [[STRING, STRING], BOOL], matches, { cost: search, inspect }),
-    func("matches", [[STRING, STRING], BOOL], matches, { inspect }),
+    // Written as a function, it has its text checked as a pattern too, and a flat price.
+    func("matches", [[STRING, STRING], BOOL], matches, { inspect: (args) => args.forEach(assertPattern) }),
     method("find", [[STRING, STRING], STRING], (text, source) => findAll(text, source, 1n)[0] ?? "", finding),
     method("findAll", [[STRING, STRING], listOf(STRING)], (...args) => List.of(findAll(...args)), finding),
     method("findAll", [[STRING, STRING, INT], listOf(STRING)], (...args) => List.of(findAll(...args)), finding),

@@ -4,7 +4,7 @@ import { compareScalars, Instance, MAX_UINT, type Datum } from "../runtime/value
 import { BOOL, INT, opaque, STRING } from "../types.js";
 import { parseInteger } from "./conversions.js";
 import { quoteAsGo } from "./formatting.js";
-import { func, method, nominal, type Overload } from "./overload.js";
+import { func, method, type Overload } from "./overload.js";
 import { rankingMethods } from "./ranking.js";
 
 const SEMVER = opaque<Version>("kubernetes.Semver");
@@ -55,6 +55,7 @@ function normalize(text: string): string {
 
 function toVersion(written: string, isLenient = false): Version {
   const text = isLenient ? normalize(written) : written;
+  if (text.split(".", 3).length < 3) fail(text === "" ? "Version string empty" : "No Major.Minor.Patch elements found");
   const refuse = (): never => fail(`${quoteAsGo(text)} is not a semantic version`);
   const toNumber = (digits: string): bigint =>
     (/^0./.test(digits) ? undefined : parseInteger(digits, 0n, MAX_UINT)) ?? refuse();
@@ -66,7 +67,7 @@ function toVersion(written: string, isLenient = false): Version {
 }
 
 export function versions(): Overload[] {
-  const parsing = { cost: scan, estimate: nominal };
+  const parsing = { cost: scan };
   const isVersion = (text: string, isLenient = false): boolean => succeeds(() => toVersion(text, isLenient));
   return [
     func("semver", [[STRING], SEMVER], toVersion, parsing),

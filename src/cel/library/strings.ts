@@ -27,8 +27,8 @@ function characterIndex(text: string, offset: number): bigint {
 }
 
 function locate(direction: "indexOf" | "lastIndexOf", text: string, part: string, from: bigint): bigint {
-  const count = BigInt(countCharacters(text));
-  if (from >= count) return part === "" ? count : -1n;
+  if (part === "") return from;
+  if (from >= countCharacters(text)) return -1n;
   return characterIndex(text, text[direction](part, unitOffset(text, from)));
 }
 

@@ -1,3 +1,4 @@
+import { isEqual } from "../../values/value.js";
 import { scan } from "../cost/model.js";
 import { attempt, EvaluationError, fail, succeeds } from "../errors.js";
 import { BuiltMap, List } from "../runtime/collections.js";
@@ -11,6 +12,9 @@ const URL = opaque<Url>("kubernetes.URL");
 
 interface Parts {
   readonly scheme: string;
+  /** What follows the scheme when no slash does, as in `mailto:`. */
+  readonly opaque: string;
+  readonly user: string;
   readonly host: string;
   readonly escapedPath: string;
   readonly query: string;
@@ -21,13 +25,13 @@ class Url extends Instance {
 
   constructor(
     readonly parts: Parts,
-    private readonly text: string,
+    private readonly fragment: string,
   ) {
     super();
   }
 
   equals(other: Datum): boolean {
-    return other instanceof Url && other.text === this.text;
+    return other instanceof Url && other.fragment === this.fragment && isEqual({ ...other.parts }, { ...this.parts });
   }
 }
 
@@ -49,22 +53,21 @@ function escapePath(path: string): string {
   return bytes.replace(/[^\w$&+,/:;=@.~-]/g, escape);
 }
 
-function parseHost(authority: string): string {
+function parseAuthority(authority: string): Pick<Parts, "user" | "host"> {
   const at = authority.lastIndexOf("@");
   const [user, host] = [authority.slice(0, Math.max(at, 0)), authority.slice(at + 1)];
-  const isBracketed = host.startsWith("[");
+  const isBracketed = host.includes("[");
   if (isBracketed && !host.includes("]")) fail("missing ']' in host");
   const port = isBracketed ? host.slice(host.lastIndexOf("]") + 1) : (/:[^:]*$/.exec(host)?.[0] ?? "");
   if (!/^(:\d*)?$/.test(port)) fail(`invalid port ${quoteAsGo(port)} after host`);
   const bad = /[ #/?@\\^`{|}]/.exec(host);
   if (bad !== null) fail(`invalid character ${quoteAsGo(bad[0])} in host name`);
-  const [name = ""] = isBracketed ? host.slice(1, host.lastIndexOf("]")).split("%25") : [host];
+  const [name = ""] = isBracketed ? host.slice(host.lastIndexOf("[") + 1, host.lastIndexOf("]")).split("%25") : [host];
   const ascii = /%(?!25)[0-7][\da-f]/i.exec(name);
   if (ascii !== null) fail(`invalid URL escape ${quoteAsGo(ascii[0])}`);
   if (isBracketed && parseAddress(name)?.bits !== 128) fail("invalid IP-literal");
   if (!/^[\w.:~!$&'()*+,;=%@-]*$/.test(user)) fail("net/url: invalid userinfo");
-  unescape(user);
-  return unescape(host).toString();
+  return { user: unescape(user).toString(), host: unescape(host).toString() };
 }
 
 /** Reads a URL as Go does. In a request's URL a `#` is an ordinary character, and `//` does not start a host. */
@@ -73,11 +76,18 @@ function parseParts(text: string, { isRequest }: { isRequest: boolean }): Parts 
   if (text === "") fail("empty url");
   if (text.startsWith(":")) fail("missing protocol scheme");
   const [, scheme = "", rest = "", query = ""] = /^(?:([a-z][a-z\d+.-]*):)?([^?]*)\??([^]*)$/i.exec(text) ?? [];
-  const parts = { scheme: scheme.toLowerCase(), host: "", escapedPath: text === "*" ? text : "", query };
+  const parts = {
+    scheme: scheme.toLowerCase(),
+    opaque: rest,
+    user: "",
+    host: "",
+    escapedPath: text === "*" ? text : "",
+    query,
+  };
   if (!rest.startsWith("/")) return scheme !== "" || text === "*" ? parts : fail("invalid URI for request");
   const hasHost = scheme !== "" || (!isRequest && !rest.startsWith("///"));
   const [, authority = "", path = rest] = (hasHost ? /^\/\/([^/]*)([^]*)$/.exec(rest) : null) ?? [];
-  return { ...parts, host: parseHost(authority), escapedPath: escapePath(path) };
+  return { ...parts, ...parseAuthority(authority), opaque: "", escapedPath: escapePath(path) };
 }
 
 /** Fails unless the text is an absolute URL or an absolute path. */
@@ -90,9 +100,7 @@ function toUrl(text: string): Url {
   const url = attempt(() => {
     assertRequestUrl(text);
     const [address = "", ...fragment] = text.split("#");
-    unescape(fragment.join("#"));
-    const parts = parseParts(address, { isRequest: false });
-    return new Url(parts, parts.scheme + text.slice(parts.scheme.length));
+    return new Url(parseParts(address, { isRequest: false }), unescape(fragment.join("#")).toString());
   });
   return url instanceof Url ? url : fail(`URL parse error during conversion from string: ${url.message}`);
 }

@@ -20,7 +20,8 @@ export function compileCall(name: string, overloads: readonly Overload[], args: 
   if (lazy && first && second) {
     return (frame) => {
       const value = first(frame);
-      const settled = accepts(lazy.params[0] ?? DYN, value) ? lazy.shortcut?.(value) : noSuchOverload();
+      // A plain value is its own answer. Messages rely on that, since they get `oldSelf` as a plain value.
+const settled = accepts(lazy.params[0] ?? DYN, value) ? lazy.shortcut?.(value) : value;
       return settled === undefined ? lazy.run(value, second(frame)) : settled;
     };
   }

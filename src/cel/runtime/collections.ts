@@ -7,6 +7,8 @@ const MAX_LIST_SIZE = 10_000_000;
 /** A list is a view: its items are made when they are read. */
 export class List extends Instance {
   readonly typeName = "list";
+  /** Whether it comes from a variable. Such a list or map is never a zero value, even when empty. */
+  readonly isData: boolean = false;
 
   constructor(
     override readonly size: number,
@@ -34,6 +36,7 @@ export class List extends Instance {
   }
 
   concat(other: List): List {
+    if (this.size === 0) return other;
     return new List(this.size + other.size, (index) =>
       index < this.size ? this.at(index) : other.at(index - this.size),
     );
@@ -47,6 +50,7 @@ export class List extends Instance {
 /** A map, or an object. */
 export abstract class Mapping extends Instance {
   readonly typeName = "map";
+  readonly isData: boolean = false;
   abstract keys(): Datum[];
   abstract find(key: Datum): Datum | undefined;
 

@@ -1,4 +1,4 @@
-import { building, NEW_LIST } from "../cost/model.js";
+import { NEW_LIST, sorting } from "../cost/model.js";
 import { EvaluationError, fail, noSuchOverload } from "../errors.js";
 import { sortByKeys } from "../library/list-extensions.js";
 import type { Comprehension } from "../syntax/ast.js";
@@ -102,7 +102,7 @@ export function compileComprehension({ fold, variables }: Comprehension, parts: 
     case "sort":
       return (frame) => {
         const pairs = collect(frame, NEW_LIST + 2);
-        frame.charge(building(2 * pairs.length ** 2));
+        frame.charge(sorting(pairs.length));
         return sortByKeys(pairs);
       };
     case "optional":

@@ -91,7 +91,8 @@ class Compiler {
     return (frame) => {
       frame.charge(1);
       const value = type ?? frame.slots[slot];
-      return value === undefined ? fail(`no such attribute(s): ${name}`) : value;
+      if (value instanceof EvaluationError) throw value;
+return value === undefined ? fail(`no such attribute(s): ${name}`) : value;
     };
   }
 
@@ -100,7 +101,7 @@ class Compiler {
     const [first, second] = args;
     if (node.name === "@in" && first && second && this.#constants.has(second)) {
       const options = second(new Frame(0));
-      if (options instanceof List) return (frame) => options.includes(first(frame));
+      if (options instanceof List) return (frame) => options.size > 0 && options.includes(first(frame));
     }
     const evaluator = compileCall(node.name, this.analysis.overloadsOf(node), args);
     return CONVERSIONS.has(node.name) ? this.#fold(node, args, evaluator) : evaluator;

@@ -1,9 +1,10 @@
-import { CostLimitError } from "../errors.js";
+import { CostLimitError, type EvaluationError } from "../errors.js";
 import type { Datum } from "./value.js";
 
 /** The state of one evaluation: its variables, by the slots that they were given, and what it has spent. */
 export class Frame {
-  readonly slots: (Datum | undefined)[] = [];
+  /** A variable that has no value holds the error that reading it gives. */
+readonly slots: (Datum | EvaluationError)[] = [];
   cost = 0;
 
   constructor(readonly limit: number) {}

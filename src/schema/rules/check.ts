@@ -1,4 +1,5 @@
 import { trimSpace } from "../../cel/library/strings.js";
+import type { Program } from "../../cel/program.js";
 import { formatPath, listAt, type Path } from "../../values/path.js";
 import { isMap } from "../../values/value.js";
 import { forbidden, invalid, required, unsupported } from "../check/finding.js";
@@ -109,20 +110,23 @@ function* checkTexts(source: RuleSource, node: SchemaNode): Generator<Finding> {
 }
 
 function checkExpressions(source: RuleSource, self: SizedDeclaration, place: Place, { findings, costs }: Report): void {
-  const addCost = (key: string, cost: number): void => {
+  const checkExpression = (key: "rule" | "messageExpression", count: number): Program | undefined => {
     const path = [...source.path, key];
+    const program = compileExpression(source, key, self);
+    if ("reason" in program) return void findings.push(program);
+    const [unreleased] = program.storedOnly;
+    if (unreleased !== undefined) {
+      return void findings.push(invalid(path, `Kubernetes 1.34 does not accept ${unreleased}() in a new rule`));
+    }
+    const cost = program.estimateCost() * count;
     costs.push({ path, cost });
     if (cost > EXPRESSION_LIMIT)
       findings.push(forbidden(path, overBudget(`estimated ${key} cost`, cost / EXPRESSION_LIMIT)));
+    return program;
   };
-  const rule = compileExpression(source, "rule", self);
-  if ("reason" in rule) return void findings.push(rule);
-  addCost("rule", rule.estimateCost() * (place.count ?? Math.floor(MAX_REQUEST_BYTES / (self.minBytes + 1))));
-  if (source.messageExpression !== "") {
-    const message = compileExpression(source, "messageExpression", self);
-    if ("reason" in message) findings.push(message);
-    else addCost("messageExpression", message.estimateCost());
-  }
+  const rule = checkExpression("rule", place.count ?? Math.floor(MAX_REQUEST_BYTES / (self.minBytes + 1)));
+  if (rule === undefined) return;
+  if (source.messageExpression !== "") checkExpression("messageExpression", 1);
   if (rule.usesOldSelf && place.uncorrelatable !== undefined) {
     const list = formatPath(place.uncorrelatable) || "the root";
     const detail = `oldSelf cannot be used on the uncorrelatable portion of the schema within ${list}`;
