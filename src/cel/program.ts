@@ -25,7 +25,6 @@ export interface Input {
   readonly oldSelf: Value | undefined;
   /** Passes `oldSelf` as an optional. */
   readonly isOldSelfOptional: boolean;
-  readonly costLimit: number;
 }
 
 export type Outcome = { readonly cost: number } & (
@@ -40,7 +39,7 @@ export interface Program {
   /** The worst-case cost that kube-apiserver works out for one evaluation. */
   estimateCost(): number;
   /** Never throws on account of its input. */
-  evaluate(input: Input): Outcome;
+  evaluate(input: Input, costLimit: number): Outcome;
 }
 
 /** Throws a `CompileError` for an expression that kube-apiserver would not compile. */
@@ -61,8 +60,8 @@ export function compileProgram(source: string, environment: Environment): Progra
   const evaluator = compileEvaluator(root, analysis, [...variables.keys()]);
   const usesOldSelf = analysis.uses.has("oldSelf");
 
-  function evaluate(input: Input): Outcome {
-    const frame = new Frame(input.costLimit);
+  function evaluate(input: Input, costLimit: number): Outcome {
+    const frame = new Frame(costLimit);
     try {
       const { oldSelf, isOldSelfOptional } = input;
       frame.slots.push(attempt(() => view(input.self, self)));

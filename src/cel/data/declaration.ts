@@ -26,8 +26,11 @@ export interface Declaration {
   readonly properties?: ReadonlyMap<string, Declaration>;
   /** An object's properties, by their escaped names. */
   readonly fields?: ReadonlyMap<string, Declaration>;
-  /** Kubernetes takes two objects of one size for equal even if they differ in which undeclared keys they have. */
-  readonly overlooksRenames?: boolean;
+  /**
+   * Compares as kube-apiserver does even where that is plainly wrong: it overlooks a renamed undeclared key, loses
+   * the items of some sets, and does not see a map list's keys whose names need escaping.
+   */
+  readonly keepsQuirks?: boolean;
   /** The items of a list or the values of a map. */
   readonly element?: Declaration | undefined;
   /** For a list whose order does not count: the properties that identify an item, or none if it is a set. */

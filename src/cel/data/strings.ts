@@ -28,6 +28,12 @@ export function readDuration(text: string): Duration | undefined {
   return total === undefined ? undefined : new Duration(BigInt.asIntN(64, total));
 }
 
+/** Kubernetes takes any character for the decimal point, any offset, and anything after a second `T`. */
+export function isDateTime(text: string): boolean {
+  const [date = "", time = ""] = text.toLowerCase().split("t", 2);
+  return parseDate(date) !== undefined && /^([01]\d|2[0-3]):[0-5]\d:[0-5]\d([^\n]\d+)?(z|[+-]\d\d:\d\d)$/u.test(time);
+}
+
 /** The `date-time` format, which may leave out the zone. */
 export function readDateTime(text: string): Timestamp | undefined {
   return text === "" ? new Timestamp(0n) : (parseTimestamp(text) ?? parseTimestamp(`${text}Z`));

@@ -93,7 +93,7 @@ class MapView extends Mapping {
     return this.#keys.every((key) => {
       const [mine, theirs] = [this.#part(key), other.#part(key)];
       if (mine !== undefined && theirs !== undefined) return equals(mine, theirs);
-      return this.declaration.overlooksRenames === true && this.declaration.properties?.has(key) === false;
+      return this.declaration.keepsQuirks === true && this.declaration.properties?.has(key) === false;
     });
   }
 }
@@ -102,10 +102,24 @@ class ListView extends List {
   override readonly isData = true;
 }
 
-function viewList(data: readonly Value[], { element, identifiedBy }: Declaration): List {
+function viewList(data: readonly Value[], declaration: Declaration): List {
+  const { element, identifiedBy, keepsQuirks } = declaration;
   const items: Datum[] = [];
   const at = (index: number): Datum => (items[index] ??= view(data[index] ?? null, element));
-  return identifiedBy === undefined ? new ListView(data.length, at) : new UnorderedList(data.length, at, identifiedBy);
+  if (identifiedBy === undefined) return new ListView(data.length, at);
+  if (!keepsQuirks) return new UnorderedList(data.length, at, identifiedBy);
+  const Kind = identifiedBy.length === 0 && data.some((item) => isLostInSet(item, element)) ? LostSet : UnorderedList;
+  return new Kind(
+    data.length,
+    at,
+    identifiedBy.map((key) => escapeName(key) ?? key),
+  );
+}
+
+/** kube-apiserver files the items of a set under their JSON, and looks them up by their CEL value. */
+function isLostInSet(item: Value, element: Declaration | undefined): boolean {
+  if (typeof item === "string") return element !== undefined && element.form in STRING_READERS;
+  return element?.form === "number" ? Number.isInteger(Number(item)) : typeof item === "object" && item !== null;
 }
 
 /** A list of type `set` or `map`. On the left of `==` it ignores order, and on the left of `+` it merges. */
@@ -147,5 +161,12 @@ class UnorderedList extends ListView {
     }
     const { size, at } = List.of([...merged.values()]);
     return new UnorderedList(size, at, this.identifiedBy);
+  }
+}
+
+/** A set that kube-apiserver finds equal to nothing, not even itself. */
+class LostSet extends UnorderedList {
+  override equals(): boolean {
+    return false;
   }
 }

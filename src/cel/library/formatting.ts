@@ -35,6 +35,8 @@ const VERBS = new Map<string, Verb>([
   ["e", { takes: ["double", "string"], write: (value, width) => localized(value, 6, scientific).padStart(width) }],
 ]);
 
+const MAP_KEYS = { takes: ["string", "bool", "int", "uint"] };
+
 /** Kubernetes prints `%f` and `%e` for the locale en-US. */
 function localized(value: Datum, precision: number, write: (value: number, precision: number) => string): string {
   if (typeof value === "string" && !/^(NaN|-?Infinity)$/.test(value))
@@ -64,6 +66,7 @@ function plain(value: Datum): string {
   if (value instanceof TypeValue) return value.name;
   if (value instanceof List) return `[${value.items().map(nested).join(", ")}]`;
   if (value instanceof Mapping) {
+    for (const key of value.keys()) assertTakes(MAP_KEYS, typeNameOf(key));
     const entries = value.keys().map((key) => `${nested(key)}:${nested(value.get(key))}`);
     return `{${entries.sort(compareStrings).join(", ")}}`;
   }
@@ -115,7 +118,7 @@ function expand<T>(
   });
 }
 
-function assertTakes({ takes }: Verb, type: string): void {
+function assertTakes({ takes }: Pick<Verb, "takes">, type: string): void {
   if (!takes.includes(type)) fail(`error during formatting: the clause takes ${takes.join(", ")}, was given ${type}`);
 }
 

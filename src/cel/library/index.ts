@@ -31,7 +31,9 @@ export function library(): Library {
   const kubernetes = [urls, network, quantities, versions, namedFormats];
   const functions = new Map<string, Overload[]>();
   for (const overload of [...standard, ...extensions, ...kubernetes].flatMap((declare) => declare())) {
-    functions.set(overload.name, [...(functions.get(overload.name) ?? []), overload]);
+    const known = functions.get(overload.name);
+    if (known === undefined) functions.set(overload.name, [overload]);
+    else known.push(overload);
   }
   const types = [...ORDERED, NULL, listOf(DYN), mapOf(DYN, DYN), optionalOf(DYN), typeOf(DYN), IP, CIDR];
   return (built = { functions, types: new Map(types.map((type) => [type.name, type])) });

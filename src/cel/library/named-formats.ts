@@ -1,4 +1,5 @@
 import { scan } from "../cost/model.js";
+import { isDateTime } from "../data/strings.js";
 import { attempt, EvaluationError } from "../errors.js";
 import { List } from "../runtime/collections.js";
 import { parseDate } from "../runtime/time.js";
@@ -108,11 +109,6 @@ function nameValidators(): Record<string, Validator> {
       examples: ["MyValue", "my_value", "12345"],
     }),
   };
-}
-
-function isDateTime(text: string): boolean {
-  const [date = "", time = ""] = text.toLowerCase().split("t");
-  return parseDate(date) !== undefined && /^([01]\d|2[0-3]):[0-5]\d:[0-5]\d(.\d+)?(z|[+-]\d\d:\d\d)$/.test(time);
 }
 
 const OTHER_VALIDATORS: Record<string, Validator> = {

@@ -13,6 +13,15 @@ function accepts(type: Type, value: Datum): boolean {
   return accepts(paramOf(type), value.at(0));
 }
 
+function choose(overloads: readonly Overload[], values: readonly Datum[]): Overload | undefined {
+  for (const overload of overloads) {
+    let count = 0;
+    while (count < values.length && accepts(overload.params[count] ?? DYN, values[count] ?? null)) count++;
+    if (count === values.length) return overload;
+  }
+  return undefined;
+}
+
 /** A call is paid for before it runs, so that the budget also bounds what it builds. */
 export function compileCall(name: string, overloads: readonly Overload[], args: readonly Evaluator[]): Evaluator {
   const [first, second] = args;
@@ -21,13 +30,14 @@ export function compileCall(name: string, overloads: readonly Overload[], args: 
     return (frame) => {
       const value = first(frame);
       // A plain value is its own answer. Messages rely on that, since they get `oldSelf` as a plain value.
-const settled = accepts(lazy.params[0] ?? DYN, value) ? lazy.shortcut?.(value) : value;
+      const settled = accepts(lazy.params[0] ?? DYN, value) ? lazy.shortcut?.(value) : value;
       return settled === undefined ? lazy.run(value, second(frame)) : settled;
     };
   }
   return (frame) => {
-    const values = args.map((arg) => arg(frame));
-    const overload = overloads.find(({ params }) => params.every((type, i) => accepts(type, values[i] ?? null)));
+    const values: Datum[] = [];
+    for (const arg of args) values.push(arg(frame));
+    const overload = choose(overloads, values);
     if (overload === undefined) {
       return /^[^a-z]/.test(name)
         ? noSuchOverload()

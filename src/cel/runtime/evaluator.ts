@@ -92,7 +92,7 @@ class Compiler {
       frame.charge(1);
       const value = type ?? frame.slots[slot];
       if (value instanceof EvaluationError) throw value;
-return value === undefined ? fail(`no such attribute(s): ${name}`) : value;
+      return value === undefined ? fail(`no such attribute(s): ${name}`) : value;
     };
   }
 

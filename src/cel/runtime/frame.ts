@@ -4,7 +4,7 @@ import type { Datum } from "./value.js";
 /** The state of one evaluation: its variables, by the slots that they were given, and what it has spent. */
 export class Frame {
   /** A variable that has no value holds the error that reading it gives. */
-readonly slots: (Datum | EvaluationError)[] = [];
+  readonly slots: (Datum | EvaluationError)[] = [];
   cost = 0;
 
   constructor(readonly limit: number) {}

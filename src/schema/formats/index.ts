@@ -1,4 +1,4 @@
-import { readDuration } from "../../cel/data/strings.js";
+import { isDateTime, readDuration } from "../../cel/data/strings.js";
 import { succeeds } from "../../cel/errors.js";
 import { assertRequestUrl } from "../../cel/library/url.js";
 import { parseDate } from "../../cel/runtime/time.js";
@@ -7,7 +7,6 @@ import { isCreditCard, isIsbn10, isIsbn13 } from "./checksums.js";
 import { isEmail } from "./email.js";
 import { isHostname } from "./names.js";
 import { isCidr, isIpv4, isIpv6, isMac } from "./network.js";
-import { isDateTime } from "./time.js";
 
 export interface Format {
   name: string;

@@ -3,7 +3,7 @@ import type { Program } from "../../cel/program.js";
 import { formatPath, listAt, type Path } from "../../values/path.js";
 import { isMap } from "../../values/value.js";
 import { forbidden, invalid, required, unsupported } from "../check/finding.js";
-import { numberAt, VALIDATIONS } from "../keywords.js";
+import { isSet, numberAt, VALIDATIONS } from "../keywords.js";
 import type { Finding, SchemaNode, SchemaOptions } from "../types.js";
 import { declare, MAX_REQUEST_BYTES, type SizedDeclaration } from "./declarations.js";
 import { resolveFieldPath } from "./field-path.js";
@@ -68,8 +68,10 @@ function visit(node: SchemaNode, place: Place, report: Report): void {
     const limit = numberAt(node.source, keyword);
     return count === undefined || limit === undefined ? undefined : Math.min(count * Math.max(limit, 0), 2 ** 64);
   };
-  for (const [key, child] of node.properties) enter(child, ["properties", key]);
-  if (node.additional) enter(node.additional, ["additionalProperties"], { count: times("maxProperties") });
+  // `additionalProperties: true` makes kube-apiserver count the named properties as it does the values of a map.
+  const perKey = { count: isSet(node.source, "additionalProperties") ? times("maxProperties") : count };
+  for (const [key, child] of node.properties) enter(child, ["properties", key], perKey);
+  if (node.additional) enter(node.additional, ["additionalProperties"], perKey);
   if (node.items) {
     const outermost = uncorrelatable ?? (node.listType === "map" ? undefined : path);
     enter(node.items, ["items"], { count: times("maxItems"), uncorrelatable: outermost });

@@ -34,7 +34,11 @@ const declarations = new WeakMap<SchemaNode, SizedDeclaration>();
 
 /** How rules see the values of a schema. `isResource` says that they are whole Kubernetes objects. */
 export function declare(node: SchemaNode, isResource = node.isEmbeddedResource): SizedDeclaration {
-  const build = (): SizedDeclaration => ({ ...basicsOf(node, isResource), nullable: node.nullable });
+  const build = (): SizedDeclaration => ({
+    ...basicsOf(node, isResource),
+    nullable: node.nullable,
+    keepsQuirks: node.dialect === "crd",
+  });
   if (isResource !== node.isEmbeddedResource) return build();
   const declaration = declarations.get(node) ?? build();
   declarations.set(node, declaration);
@@ -143,7 +147,7 @@ function objectBasics(node: SchemaNode, isResource: boolean): Basics {
     type: objectOf(types),
     properties,
     fields,
-    overlooksRenames: node.dialect === "crd",
+
     maxSize: 0,
     minBytes,
   };

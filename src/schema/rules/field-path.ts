@@ -1,6 +1,7 @@
+import { isSet } from "../keywords.js";
 import type { SchemaNode } from "../types.js";
 
-const STEP = /\.([^.[\]]+)|\['((?:[^'\\]|\\[abfnrtv'\\])*)'\]/y;
+const STEP = /\.('(?:[^'\\]|\\.)*'|[^.[\]]+|.)|\['((?:[^'\\]|\\[abfnrtv'\\])*)'\]/y;
 const CONTROLS: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
 
 /** Adds a property to a field path as errors show it. */
@@ -18,11 +19,11 @@ export function resolveFieldPath(fieldPath: string, start: SchemaNode): string |
   for (STEP.lastIndex = 0; STEP.lastIndex < fieldPath.length;) {
     const [, plain, quoted] = STEP.exec(fieldPath) ?? [];
     const key = plain ?? quoted?.replace(/\\(.)/g, (_, letter: string) => CONTROLS[letter] ?? letter);
-    if (key === undefined) return undefined;
+    if (key === undefined || node === undefined) return undefined;
     const isProperty: boolean = node.properties.size > 0;
     field = isProperty ? childField(field, key) : `${field}[${key}]`;
+    if (isProperty ? !node.properties.has(key) : !isSet(node.source, "additionalProperties")) return undefined;
     node = isProperty ? node.properties.get(key) : node.additional;
-    if (node === undefined) return undefined;
   }
   return field;
 }

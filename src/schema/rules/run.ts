@@ -20,8 +20,8 @@ export class Run {
   budget = BUDGET;
   isStopped = false;
 
-  evaluate(program: Program, input: Omit<Input, "costLimit">): Outcome {
-    const outcome = program.evaluate({ ...input, costLimit: EVALUATION_LIMIT });
+  evaluate(program: Program, input: Input): Outcome {
+    const outcome = program.evaluate(input, EVALUATION_LIMIT);
     this.budget -= outcome.cost;
     this.isStopped = this.budget < 0 || outcome.kind === "over-limit";
     return outcome;

@@ -65,7 +65,7 @@ function compileWalk(node: SchemaNode, path: Path, isResource = node.isEmbeddedR
   ];
   const steps = [...checks, ...inner.filter((step) => step !== undefined)];
   // kube-apiserver does not look for rules below a value that it has no type for.
-if (steps.length === 0 || declare(node, isResource).type === undefined) return undefined;
+  if (steps.length === 0 || declare(node, isResource).type === undefined) return undefined;
   return (visit, run) => {
     if (visit.value === null) return;
     for (const step of steps) if (!run.isStopped) step(visit, run);

@@ -1,7 +1,7 @@
+import { isDateTime } from "../../cel/data/strings.js";
 import { listAt, stringAt, stringMapAt } from "../../values/path.js";
 import { isMap, type Value, type Values } from "../../values/value.js";
 import { isDnsLabel, isDnsSubdomain } from "../formats/names.js";
-import { isDateTime } from "../formats/time.js";
 import { metaFields } from "../object-meta.js";
 import type { SchemaNode } from "../types.js";
 import { type Check, checkInside, fault, type Fault, invalid, required } from "./fault.js";
