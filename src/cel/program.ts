@@ -12,7 +12,7 @@ import { Optional, type Datum } from "./runtime/value.js";
 import { parse } from "./syntax/parser.js";
 import { DYN, formatType, optionalOf, type Type } from "./types.js";
 
-export interface Environment {
+interface Environment {
   /** Describes both `self` and `oldSelf`. */
   readonly self: Declaration;
   readonly isOldSelfOptional: boolean;

@@ -35,7 +35,7 @@ export function isDateTime(text: string): boolean {
 }
 
 /** The `date-time` format, which may leave out the zone. */
-export function readDateTime(text: string): Timestamp | undefined {
+function readDateTime(text: string): Timestamp | undefined {
   return text === "" ? new Timestamp(0n) : (parseTimestamp(text) ?? parseTimestamp(`${text}Z`));
 }
 

@@ -5,7 +5,7 @@ import type { Expression } from "../syntax/ast.js";
 import type { Type } from "../types.js";
 
 /** What a function says about itself besides its result. With none of these, a call costs one unit. */
-export interface Traits<Args extends readonly unknown[] = Datum[]> {
+interface Traits<Args extends readonly unknown[] = Datum[]> {
   /** The cost, from the sizes of the arguments: their actual sizes at run time and their largest in an estimate. */
   readonly cost?: (...sizes: number[]) => number;
   /** The largest result, from the largest arguments. */

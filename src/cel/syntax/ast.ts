@@ -6,7 +6,7 @@ interface Placed {
   readonly offset: number;
 }
 
-export interface Literal extends Placed {
+interface Literal extends Placed {
   readonly kind: "literal";
   readonly value: Datum;
 }
@@ -32,13 +32,13 @@ export interface Call extends Placed {
   readonly args: readonly Expression[];
 }
 
-export interface Logic extends Placed {
+interface Logic extends Placed {
   readonly kind: "logic";
   readonly operator: "&&" | "||";
   readonly operands: readonly Expression[];
 }
 
-export interface Choice extends Placed {
+interface Choice extends Placed {
   readonly kind: "choice";
   readonly condition: Expression;
   readonly whenTrue: Expression;
