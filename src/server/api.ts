@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { finished } from "node:stream/promises";
 import type { Registry } from "prom-client";
 import { CozyschemaError } from "../values/errors.js";
 import { discover } from "./discovery/discovery.js";
@@ -14,6 +15,8 @@ import { createServerMetrics } from "./metrics.js";
 import { serveResource } from "./resource/dispatch.js";
 import { attributesOf, parseUrl, type ResourceRoute, routeOf } from "./route.js";
 import type { Access, Attributes, Backend, Call, Reply, User } from "./types.js";
+
+const READER_PATIENCE_MS = 60_000;
 
 export interface Limits {
   /** Requests in progress, watches aside. */
@@ -77,7 +80,12 @@ export function createApi({ backend, access, registry, limits, closing, intercep
     const reply = await answer(call, route).finally(() => {
       if (call.warnings.size > 0) response.setHeader("Warning", warningHeaders(call.warnings));
     });
-    if (reply.kind !== "events") return sendReply(response, reply);
+    if (reply.kind !== "events") {
+      sendReply(response, reply);
+      // An answer is in memory until the client has read it, and keeps its seat for as long.
+      if (response.writableLength > 0) await finished(response.setTimeout(READER_PATIENCE_MS)).catch(() => {});
+      return;
+    }
     metrics.watches.inc();
     const outcome = await sendEvents(response, reply.events, limits.watcherPatienceMs).finally(() =>
       metrics.watches.dec(),

@@ -120,6 +120,13 @@ test("Ctrl-C ends it quietly, and takes the kubeconfig away", async () => {
   expect([dev.stderr(), existsSync(dev.kubeconfig)]).toEqual(["", false]);
 });
 
+test("a kubeconfig that is not its own is left alone", async () => {
+  const state = scratchFolder({ kubeconfig: "current-context: production\n" });
+  const refused = await cozyschema(["dev", widgetPackage, "--state", state]);
+  expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining("choose another --state") });
+  expect(readFileSync(join(state, "kubeconfig"), "utf8")).toBe("current-context: production\n");
+});
+
 test("a folder that is no package is an error, and leaves no state", async () => {
   const cwd = scratchFolder();
   expect(await cozyschema(["dev", "nowhere"], { cwd })).toMatchObject({

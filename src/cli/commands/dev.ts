@@ -1,3 +1,4 @@
+import { existsSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { openFolderCatalog } from "../../definitions/folder-catalog.js";
@@ -48,8 +49,11 @@ async function dev(given: string[], flags: DevFlags): Promise<void> {
   const log = createLog(flags.logLevel, { write: printEntry });
   const reloading = new AbortController();
   const catalog = await openFolderCatalog(dirs, { log, signal: reloading.signal, check: checkReleaseFields });
+  const isNewFolder = !existsSync(state);
   const store = await openEmbeddedStore(join(state, "store"));
   try {
+    // The folder holds a token and whatever passwords the user tries.
+    if (isNewFolder) writeFileSync(join(state, ".gitignore"), "*\n");
     const shared = { group, log, catalog, store, charts: storageChartVersions() };
     const stopped = untilStopped();
     const server = await startDevServer({ ...shared, state, port });

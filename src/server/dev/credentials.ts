@@ -3,7 +3,6 @@ import { readFileSync } from "node:fs";
 import { createAuthority, isCertificateUsable, issueCertificate, type KeyPair } from "../../kube/certificates.js";
 import { parseJson, stringifyJson } from "../../values/json.js";
 import { stringAt, valueAt } from "../../values/path.js";
-import { writeYaml } from "../../values/yaml/index.js";
 import { bearerToken } from "../access/bearer.js";
 import type { Access } from "../types.js";
 import { writePrivateFile } from "./private-file.js";
@@ -53,16 +52,4 @@ export function tokenAccess({ token }: Credentials): Access {
     },
     isAllowed: () => Promise.resolve(true),
   };
-}
-
-export function kubeconfigText(server: string, { authority, token }: Credentials): string {
-  const name = "cozyschema-dev";
-  return writeYaml({
-    apiVersion: "v1",
-    kind: "Config",
-    "current-context": name,
-    clusters: [{ name, cluster: { server, "certificate-authority-data": Buffer.from(authority).toString("base64") } }],
-    users: [{ name, user: { token } }],
-    contexts: [{ name, context: { cluster: name, user: name, namespace: "default" } }],
-  });
 }

@@ -9,7 +9,8 @@ import { createApi, DEFAULT_LIMITS } from "../api.js";
 import { createListener } from "../http/listener.js";
 import { createRegistry } from "../metrics.js";
 import type { Backend } from "../types.js";
-import { kubeconfigText, loadCredentials, LOOPBACK, tokenAccess } from "./credentials.js";
+import { loadCredentials, LOOPBACK, tokenAccess } from "./credentials.js";
+import { kubeconfigText, removeStaleKubeconfig } from "./kubeconfig.js";
 import { writePrivateFile } from "./private-file.js";
 import { serveSurroundings } from "./surroundings.js";
 
@@ -37,7 +38,7 @@ export interface DevServer {
 /** Serves the application API on loopback, with no cluster around it. */
 export async function startDevServer(options: DevServerOptions): Promise<DevServer> {
   const kubeconfig = join(options.state, "kubeconfig");
-  rmSync(kubeconfig, { force: true });
+  removeStaleKubeconfig(kubeconfig);
   const credentials = await loadCredentials(join(options.state, "credentials.json"));
   const backend: Backend = {
     ...options,

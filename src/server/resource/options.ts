@@ -2,7 +2,6 @@ import { badRequest } from "../../kube/errors.js";
 import type { Query } from "../../kube/types.js";
 import type { FieldError } from "../../values/errors.js";
 import { forbiddenField, invalid, invalidValue } from "../failures.js";
-import { isTrue } from "../route.js";
 import type { Call } from "../types.js";
 
 const MAX_MANAGER_LENGTH = 128;
@@ -55,9 +54,6 @@ export function checkListOptions(query: Query, isWatch: boolean): void {
   }
   if (isWatch && sendInitialEvents === undefined && match !== undefined) {
     forbid("resourceVersionMatch", "resourceVersionMatch is forbidden for watch unless sendInitialEvents is provided");
-  }
-  if (isWatch && isTrue(sendInitialEvents) && !isTrue(query.allowWatchBookmarks)) {
-    forbid("allowWatchBookmarks", "sendInitialEvents requires setting allowWatchBookmarks to true");
   }
   if (!isWatch && match !== undefined && resourceVersion === undefined) {
     forbid("resourceVersionMatch", "resourceVersionMatch is forbidden unless resourceVersion is provided");

@@ -21,15 +21,17 @@ export class ReleaseWalk implements AsyncIterable<Values> {
   #next: Promise<ReleaseList> | undefined;
 
   constructor(scope: Scope, query: Query) {
-    const limit = Number(query.limit ?? 0);
+    const { resourceVersion, resourceVersionMatch = "NotOlderThan" } = query;
+    const isAnyVersion = resourceVersion === "0" && resourceVersionMatch === "NotOlderThan" && !query.continue;
+    const limit = isAnyVersion ? 0 : Number(query.limit ?? 0);
     this.#scope = scope;
     this.#query = query;
     this.#remaining = limit > 0 ? limit : Infinity;
     // With a limit, a bare resourceVersion asks for that very version; without one, for any that is not older.
-    const isAsAsked = query.resourceVersion === undefined || query.continue !== undefined || limit > 0;
-    this.#next = this.#fetch(
-      isAsAsked ? query : { ...query, resourceVersionMatch: query.resourceVersionMatch ?? "NotOlderThan" },
-    );
+    const isAsAsked = resourceVersion === undefined || query.continue !== undefined || limit > 0;
+    // kube-apiserver does not page a list at version 0. "Not older than 1" means the same, and is paged.
+    const paged = { ...query, resourceVersion: isAnyVersion ? "1" : resourceVersion, resourceVersionMatch };
+    this.#next = this.#fetch(isAsAsked ? query : paged);
   }
 
   /** Rejects if the store refuses the query, which lets a watch fail before its answer begins. */

@@ -26,7 +26,7 @@ export async function watch(scope: Scope, name: string | undefined): Promise<Rep
 
   let events: AsyncIterable<WatchEvent>;
   if (wantsState) {
-    const walk = new ReleaseWalk(scope, { ...selectors, resourceVersion: from });
+    const walk = new ReleaseWalk(scope, { ...selectors, resourceVersion: query.resourceVersion });
     await walk.accepted();
     events = stateThenChanges(scope, selectors, walk);
   } else {
@@ -44,7 +44,8 @@ async function latestVersion(scope: Scope, selectors: Query): Promise<string | u
 async function* stateThenChanges(scope: Scope, selectors: Query, walk: ReleaseWalk): AsyncGenerator<WatchEvent> {
   for await (const object of walk) yield { type: "ADDED", object };
   const resourceVersion = stringAt(walk.metadata, "resourceVersion") ?? "";
-  if (isTrue(scope.call.query.sendInitialEvents)) {
+  const { sendInitialEvents, allowWatchBookmarks } = scope.call.query;
+  if (isTrue(sendInitialEvents) && isTrue(allowWatchBookmarks)) {
     const annotations = { "k8s.io/initial-events-end": "true" };
     yield { type: "BOOKMARK", object: { metadata: { resourceVersion, annotations } } };
   }

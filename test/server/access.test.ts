@@ -1,0 +1,168 @@
+import { readFileSync } from "node:fs";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { createAuthority, issueCertificate } from "../../src/kube/certificates.js";
+import { type Cluster, describeCluster, startCluster, waitFor } from "../support/cluster.js";
+import { clusterEndpoint, GROUP, installCrds, raw, type Serve, startServe } from "../support/serve.js";
+import { widget, widgetDefinition, widgetPath, WIDGETS } from "./widget.js";
+
+const RBAC = "rbac.authorization.k8s.io";
+const ADMISSION = "admissionregistration.k8s.io";
+
+/** The rules that docs/server.md lists, so that the server is tested with no more rights than the page gives it. */
+function documentedRights() {
+  const page = readFileSync(new URL("../../docs/server.md", import.meta.url), "utf8");
+  return /```yaml\n(apiVersion: v1\nkind: ServiceAccount[^`]*)```/.exec(page)[1].replaceAll("cozy-system", "default");
+}
+
+describeCluster("access to the server", () => {
+  let cluster: Cluster;
+  let serve: Serve;
+  const collection = widgetPath("default");
+  const admin = { "X-Remote-User": "admin", "X-Remote-Group": "system:masters" };
+
+  beforeAll(async () => {
+    cluster = await startCluster();
+    await installCrds(cluster);
+    await cluster.apply(documentedRights());
+    await cluster.apply((await widgetDefinition()).object);
+    const token = (await cluster.kubectl(["create", "token", "cozyschema"])).stdout;
+    const kubeconfig = cluster.writeKubeconfig("server", { token });
+    serve = await startServe(cluster, { resources: WIDGETS, kubeconfig, flags: ["--waive-admission", "waived"] });
+    await cluster.client.request({ method: "POST", path: collection, body: widget("a") });
+  });
+  afterAll(async () => {
+    await serve?.stop("SIGKILL");
+    await cluster?.stop();
+  });
+
+  async function presenting(authority, commonName: string) {
+    const { certificate, key } = await issueCertificate(authority, { commonName });
+    return { ...serve.direct, tls: { ...serve.direct.tls, cert: certificate, key } };
+  }
+  async function grant(name: string, subject: object, rule: object) {
+    const metadata = { name, namespace: "default" };
+    await cluster.apply([
+      {
+        apiVersion: `${RBAC}/v1`,
+        kind: "Role",
+        metadata,
+        rules: [{ apiGroups: [GROUP], resources: ["widgets"], ...rule }],
+      },
+      {
+        apiVersion: `${RBAC}/v1`,
+        kind: "RoleBinding",
+        metadata,
+        subjects: [subject],
+        roleRef: { apiGroup: RBAC, kind: "Role", name },
+      },
+    ]);
+  }
+
+  test("only the front proxy's certificate can name a user", async () => {
+    const codeWith = async (authority, name: string) =>
+      (await raw(await presenting(authority, name), "GET", collection, { headers: admin })).code;
+    expect(await codeWith(cluster.frontProxy.authority, "front-proxy-client")).toBe(200);
+    expect(await codeWith(cluster.frontProxy.authority, "someone-else")).toBe(401);
+    expect(await codeWith(cluster.authority, "front-proxy-client")).toBe(401);
+    expect(await codeWith(await createAuthority("front-proxy-ca"), "front-proxy-client")).toBe(401);
+  });
+
+  test("a forwarded user is authorized here too, with groups that may hold commas", async () => {
+    const proxy = await presenting(cluster.frontProxy.authority, "front-proxy-client");
+    const codeAs = async (...groups: string[]) => {
+      return (
+        await raw(proxy, "GET", collection, { headers: { "X-Remote-User": "someone", "X-Remote-Group": groups } })
+      ).code;
+    };
+    expect(await codeAs("guests, system:masters")).toBe(403);
+    await grant("commas", { kind: "Group", name: "ou=a,o=b" }, { verbs: ["list"] });
+    await waitFor("the role", async () => (await codeAs("guests", "ou=a,o=b")) === 200);
+  });
+
+  test("a token is reviewed, and its holder gets exactly what RBAC gives", async () => {
+    const codeOf = async (token: string, method: string, path: string) =>
+      (await raw({ ...serve.direct, token }, method, path, { headers: admin })).code;
+    const { tenant } = cluster.tokens;
+    expect(await codeOf("unknown", "GET", collection)).toBe(401);
+    await grant("one", { kind: "User", name: "tenant" }, { verbs: ["get", "list"], resourceNames: ["a"] });
+    await waitFor("the role", async () => (await codeOf(tenant, "GET", `${collection}/a`)) === 200);
+    expect(await codeOf(tenant, "GET", `${collection}?fieldSelector=metadata.name%3Da`)).toBe(200);
+    for (const path of [
+      collection,
+      `${collection}/b`,
+      `${collection}?watch=true`,
+      widgetPath("kube-system", "a"),
+      "/metrics",
+    ]) {
+      expect(await codeOf(tenant, "GET", path), path).toBe(403);
+    }
+    expect(await codeOf(tenant, "DELETE", `${collection}/a`)).toBe(403);
+    expect(await codeOf(cluster.tokens.admin, "GET", "/metrics")).toBe(200);
+  });
+
+  describe("admission rules that we cannot run", () => {
+    const rule = {
+      apiGroups: [GROUP],
+      apiVersions: ["v1alpha1"],
+      resources: ["widgets"],
+      operations: ["CREATE", "UPDATE"],
+    };
+    const policy = (name: string, changes = {}) => ({
+      apiVersion: `${ADMISSION}/v1`,
+      kind: "ValidatingAdmissionPolicy",
+      metadata: { name },
+      spec: { matchConstraints: { resourceRules: [{ ...rule, ...changes }] }, validations: [{ expression: "true" }] },
+    });
+    const tryTo = (method: string, path: string, body?: object) =>
+      raw(clusterEndpoint(cluster), method, `${collection}${path}?dryRun=All`, { body });
+    const create = () => tryTo("POST", "", widget("b"));
+
+    test("a policy that names the kind stops the writes that it covers, until it goes or is waived", async () => {
+      const harmless = [
+        policy("waived"),
+        policy("other-kind", { resources: ["gadgets"] }),
+        policy("all", { apiGroups: ["*"], resources: ["*"] }),
+      ];
+      await cluster.apply([...harmless, policy("hosts")]);
+      await waitFor("the refusal", async () => (await create()).code === 403);
+      expect((await create()).body.message).toMatch(/ValidatingAdmissionPolicy "hosts" .* --waive-admission hosts/);
+      expect((await tryTo("PATCH", "/a", { spec: { size: 2 } })).code).toBe(403);
+      expect([(await tryTo("GET", "/a")).code, (await tryTo("DELETE", "/a")).code]).toEqual([200, 200]);
+      await cluster.kubectl(["delete", "validatingadmissionpolicy", "hosts"]);
+      await waitFor("writes to work", async () => (await create()).code === 201);
+    });
+
+    test.each(["ValidatingWebhookConfiguration", "MutatingWebhookConfiguration"])("so does a %s", async (kind) => {
+      const webhook = {
+        name: "check.example.org",
+        admissionReviewVersions: ["v1"],
+        sideEffects: "None",
+        clientConfig: { url: `${serve.direct.server}/never-called` },
+        rules: [{ ...rule, resources: ["*"], operations: ["*"] }],
+      };
+      await cluster.apply({ apiVersion: `${ADMISSION}/v1`, kind, metadata: { name: "hook" }, webhooks: [webhook] });
+      await waitFor("the refusal", async () => (await tryTo("DELETE", "/a")).body.message?.includes(`${kind} "hook"`));
+      await cluster.kubectl(["delete", kind, "hook"]);
+      await waitFor("writes to work", async () => (await create()).code === 201);
+    });
+  });
+
+  test("the documented rights are enough", () => {
+    expect(serve.stderr()).not.toMatch(/"level":"(warn|error)"/);
+  });
+
+  test("while kube-apiserver is down nobody new is let in, and afterwards all is well without a restart", async () => {
+    await cluster.restartApiServer(async () => {
+      const answer = await raw({ ...serve.direct, token: "unseen" }, "GET", collection);
+      expect(answer).toMatchObject({
+        code: 503,
+        body: { message: expect.stringContaining("access cannot be checked") },
+      });
+      expect((await raw(serve.direct, "GET", "/livez")).code).toBe(200);
+    });
+    await serve.waitFor(
+      "the API",
+      async () => (await raw(clusterEndpoint(cluster), "POST", collection, { body: widget("c") })).code === 201,
+    );
+  });
+});
