@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { connect } from "node:tls";
 import { describe, expect, test, vi } from "vitest";
 import { waitFor } from "../support/process.js";
 import { GROUP, openRaw, raw } from "../support/serve.js";
@@ -217,6 +219,18 @@ test("shutting down ends watches cleanly and lets other requests finish", async 
   release();
   expect((await pending).code).toBe(200);
   await closed;
+});
+
+test("shutting down does not wait for a connection that sends nothing", async () => {
+  const { endpoint, listener } = await startApi();
+  const socket = connect({ ...endpoint.tls, host: "127.0.0.1", port: Number(new URL(endpoint.server).port) });
+  await once(
+    socket.on("error", () => {}),
+    "secureConnect",
+  );
+  // With the timers stopped, the grace period never ends.
+  vi.useFakeTimers({ toFake: ["setTimeout"] });
+  await expect(listener.close().finally(vi.useRealTimers)).resolves.toBeUndefined();
 });
 
 test("a body without a length is cut off at the limit too", async () => {

@@ -42,6 +42,8 @@ export function createListener(log: Logger): Listener {
   const closing = new AbortController();
   const verified = new WeakMap<object, string>();
   const connections = new Set<{ destroy(): void }>();
+  const disconnect = (): void => connections.forEach((connection) => connection.destroy());
+  let unanswered = 0;
   let serving: KeyPair | undefined;
   let clientCa: string | undefined;
 
@@ -61,7 +63,9 @@ export function createListener(log: Logger): Listener {
   });
   server.on("request", (request, response) => {
     const path = (request.url ?? "").split("?", 1)[0] ?? "";
-    response.on("finish", () => closing.signal.aborted && request.socket.end());
+    unanswered++;
+    response.on("close", () => --unanswered === 0 && closing.signal.aborted && disconnect());
+    if (closing.signal.aborted) response.setHeader("Connection", "close");
     if (path === "/livez") return report(response, []);
     if (path === "/readyz" || path === "/healthz") return report(response, [...checks]);
     const mounts = [...routes.keys()].filter((mount) => mount === "/" || `${path}/`.startsWith(`${mount}/`));
@@ -92,7 +96,7 @@ export function createListener(log: Logger): Listener {
       clientCa = authorities;
       renewContext();
       // A certificate is checked once, in the handshake, so connections must not outlive the trust that they had.
-      for (const connection of connections) connection.destroy();
+      disconnect();
     },
     verifiedClientName: (request) => verified.get(request.socket),
     async listen({ host, port }) {
@@ -106,7 +110,9 @@ export function createListener(log: Logger): Listener {
     },
     async close() {
       closing.abort();
-      const timer = setTimeout(() => connections.forEach((connection) => connection.destroy()), SHUTDOWN_GRACE_MS);
+      const timer = setTimeout(disconnect, SHUTDOWN_GRACE_MS);
+      // Node would wait for a connection that was opened and never used, as the aggregator's probes leave behind.
+      if (unanswered === 0) disconnect();
       await new Promise((resolve) => server.close(resolve));
       clearTimeout(timer);
     },
