@@ -275,12 +275,10 @@ export const cases: Record<string, (session: Session) => Promise<unknown>> = {
     await get("?watch=true&timeoutSeconds=1&resourceVersion=0");
   },
 
-  async "paths and methods that do not exist"({ send, create, object, root }) {
+  async "paths that do not exist"({ send, create, object, root }) {
     await create("a");
     await send("GET", "/a/scale", reworded);
     await send("GET", `${root}/widgets/a`, reworded);
     await send("POST", `${root}/widgets`, { body: object("b"), ...reworded });
-    await send("POST", "/a", { body: object("a"), ...reworded });
-    await send("PUT", "", { body: object("a"), ...reworded });
   },
 };

@@ -38,7 +38,9 @@ export function openSession({ endpoint, group }: Target, namespace: string) {
   function tidy(value) {
     if (Array.isArray(value)) return value.filter((item) => !item?.message?.includes(UNCHECKED)).map(tidy);
     if (typeof value !== "object" || value === null) return value;
-    const { managedFields: _, remainingItemCount: __, ...kept } = value;
+    const kept = { ...value };
+    delete kept.managedFields;
+    delete kept.remainingItemCount;
     if (kept.resourceVersion) kept.resourceVersion = kept.uid ? alias(kept.resourceVersion) : "VERSION";
     if (kept.message?.includes(UNCHECKED)) kept.message = kept.message.replace(/\[(.*), [^,]*null: some.*/, "$1");
     if (kept.continue === "") delete kept.continue;

@@ -46,6 +46,11 @@ const differences: Record<string, { act: (session: Session) => Promise<unknown>;
     crd: 500,
     ours: 400,
   },
+  "a create is not sent to an object's own path": {
+    act: ({ send, object }) => send("POST", "/a", { body: object("a") }),
+    crd: 201,
+    ours: 405,
+  },
   "there is no status subresource": {
     act: ({ create, get }) => create("a").then(() => get("/a/status")),
     crd: 200,

@@ -16,10 +16,9 @@ import { watch } from "./watch.js";
 /** Answers an authorized request for applications. */
 export async function serveResource(backend: Backend, call: Call, route: ResourceRoute): Promise<Reply> {
   const scope = scopeOf(backend, call, route);
-  const { verb, name, namespace } = route;
+  const { verb, name, namespace = "" } = route;
   if (verb === "list") return list(scope);
   if (verb === "watch") return watch(scope, name);
-  if (namespace === undefined) throw name === undefined ? methodNotAllowed() : unknownPath();
 
   const namespaced = { ...scope, namespace };
   if (name === undefined) {
@@ -37,7 +36,7 @@ export async function serveResource(backend: Backend, call: Call, route: Resourc
 
 function scopeOf(backend: Backend, call: Call, route: ResourceRoute): Scope {
   const { catalog, group } = backend;
-  if (route.group !== group || route.subresource !== undefined) throw unknownPath();
+  if (route.group !== group) throw unknownPath();
   assertLoaded(catalog);
   const served = servedKinds(catalog, route.version).find(({ definition }) => definition.plural === route.resource);
   if (served === undefined) {
@@ -45,8 +44,10 @@ function scopeOf(backend: Backend, call: Call, route: ResourceRoute): Scope {
     if (broken === undefined) throw unknownPath();
     throw unavailable(`the ApplicationDefinition ${broken.name} cannot be loaded: ${broken.reason}`);
   }
+  if (route.namespace === undefined && route.verb !== "list" && route.verb !== "watch") throw unknownPath();
   const { definition, version } = served;
   if (version.deprecated) call.warnings.add(version.deprecationWarning ?? deprecationNotice(group, served));
+  if (route.subresource !== undefined) throw unknownPath();
   const representation = chooseRepresentation(call.headers.accept);
   if (representation === undefined) throw notAcceptable();
   return { backend, call, definition, version, namespace: route.namespace, representation };
