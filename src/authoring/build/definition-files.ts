@@ -16,6 +16,7 @@ export async function definitionFiles(
   pkg: OpenPackage,
   options: { definition?: string | undefined },
 ): Promise<GeneratedFile[]> {
+  if (pkg.crdFile !== undefined) return [];
   const path = options.definition ?? (await definitionPath(pkg));
   const edit = (text: string | undefined): string => {
     if (text === undefined) return HEADER + formatYaml(servable(defaultDefinition(pkg.name, pkg.converter), path));

@@ -1,8 +1,7 @@
-import { readdir } from "node:fs/promises";
-import { join, sep } from "node:path";
+import { join } from "node:path";
 import type { Converter } from "../../conversion/types.js";
 import { compareStrings } from "../../values/value.js";
-import { isMissing } from "../files/text-file.js";
+import { listFolder } from "../files/list-folder.js";
 
 /** What a chart demands of the `_version` in its values. */
 export interface Guard {
@@ -27,7 +26,7 @@ export async function guardFiles(
   chart: { dir: string; name: string },
   guard: Guard | undefined,
 ): Promise<Map<string, string | undefined>> {
-  const templates = await listTemplates(chart.dir);
+  const templates = (await listFolder(join(chart.dir, "templates"))).filter((path) => /\.\w+$/.test(path));
   const files = new Map<string, string | undefined>([[GUARD_FILE, undefined]]);
   for (const path of templates) if (CALLER_PATH.test(path)) files.set(`templates/${path}`, undefined);
   if (guard === undefined) return files;
@@ -70,13 +69,4 @@ function firstRenderedPath(others: readonly string[]): string {
   const depth = Math.max(LEAST_DEPTH, ...others.map(depthOf));
   const path = "zz/".repeat(depth) + CALLER_NAME;
   return others.some((other) => depthOf(other) === depth && compareStrings(other, path) > 0) ? `zz/${path}` : path;
-}
-
-/** The files under templates/, with forward slashes. */
-async function listTemplates(dir: string): Promise<string[]> {
-  const names = await readdir(join(dir, "templates"), { recursive: true }).catch((error: unknown) => {
-    if (isMissing(error)) return [];
-    throw error;
-  });
-  return names.map((name) => name.replaceAll(sep, "/")).filter((name) => /\.\w+$/.test(name));
 }

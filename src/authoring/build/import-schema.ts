@@ -1,6 +1,5 @@
-import { createConverter } from "../../conversion/converter.js";
 import { readApplicationSchemas } from "../../definitions/application-schema.js";
-import type { OpenPackage, PackageSource } from "../../definitions/package.js";
+import { compilePackage, type OpenPackage, type PackageSource } from "../../definitions/package.js";
 import { CozyschemaError } from "../../values/errors.js";
 import { mapAt, stringAt } from "../../values/path.js";
 import { isMap } from "../../values/value.js";
@@ -33,8 +32,6 @@ export async function importSchema(
   );
   // The order of keys shows in the generated files, so it must be the one that the next build will read.
   const reread = readApplicationSchemas(file.after ?? "", storage.file).find(({ version }) => version.storage);
-  const versions = source.versions.map((version) =>
-    version === storage ? { ...storage, ...reread?.version } : version,
-  );
-  return { pkg: { ...source, versions, converter: createConverter(versions) }, file, notes };
+  const versions = source.versions.map((version) => (version === storage ? (reread?.version ?? storage) : version));
+  return { pkg: compilePackage({ ...source, versions }), file, notes };
 }

@@ -1,3 +1,4 @@
+import { INT_OR_STRING } from "../../schema/keywords.js";
 import { stringifyJson } from "../../values/json.js";
 import { listAt, mapAt, valueAt } from "../../values/path.js";
 import { isMap, type Value, type Values } from "../../values/value.js";
@@ -51,7 +52,7 @@ function toJsonSchema(schema: Values): Values {
     delete result[bound];
     result[flag] = limit;
   }
-  if (schema["x-kubernetes-int-or-string"] === true && (schema.anyOf ?? schema.allOf) === undefined) {
+  if (schema[INT_OR_STRING] === true && (schema.anyOf ?? schema.allOf) === undefined) {
     result.type = ["integer", "string"];
   }
   delete result.nullable;

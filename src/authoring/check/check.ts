@@ -1,11 +1,10 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createConverter } from "../../conversion/converter.js";
-import { type OpenPackage, readPackage } from "../../definitions/package.js";
+import { compilePackage, type OpenPackage, readPackage } from "../../definitions/package.js";
 import { canonicalJson } from "../../values/json.js";
 import { formatLocation } from "../../values/errors.js";
-import { openOldPackage } from "./against/against.js";
+import { type OldPackage, openOldPackage } from "./against/against.js";
 import { checkCompatibility } from "./against/compatibility.js";
 import { type ChartOptions, checkChart } from "./chart/check-chart.js";
 import { checkDeclarations } from "./declarations.js";
@@ -49,16 +48,8 @@ export async function checkPackage(dir: string, options: CheckOptions): Promise<
 
   const scratch = await mkdtemp(join(tmpdir(), "cozyschema-check-"));
   try {
-    const { against } = options;
-    const old = await (against === undefined ? undefined : openOldPackage(pkg, against, scratch))?.then(
-      (found) => {
-        const message = `there was no package here at ${against}, so there is nothing to compare`;
-        if (!found) findings.push({ severity: "warning", rule: "breaking", location: { file: dir }, message });
-        return found;
-      },
-      (error: unknown) => void findings.push(findingFrom(error, "breaking", { file: dir })),
-    );
-    if (old) findings.push(...checkCompatibility(old.converter, converter, old.ref));
+    const { old, findings: breaking } = await compareWithRevision(pkg, options.against, scratch);
+    findings.push(...breaking);
     findings.push(...(await checkChart(pkg, { ...options, samples, old, scratch })));
   } finally {
     await rm(scratch, { recursive: true, force: true });
@@ -75,12 +66,29 @@ async function load(dir: string): Promise<Pick<CheckReport, "pkg" | "findings">>
   const findings: CheckFinding[] = [];
   try {
     const source = await readPackage(dir);
-    findings.push(...checkDeclarations(source.versions));
-    return { pkg: { ...source, converter: createConverter(source.versions) }, findings };
+    findings.push(...checkDeclarations(source));
+    return { pkg: compilePackage(source), findings };
   } catch (error) {
     const finding = findingFrom(error, "package", { file: dir });
     const isKnown = findings.some(({ location }) => formatLocation(location) === formatLocation(finding.location));
     return { pkg: undefined, findings: isKnown && findings.some(isError) ? findings : [...findings, finding] };
+  }
+}
+
+async function compareWithRevision(
+  pkg: OpenPackage,
+  ref: string | undefined,
+  scratch: string,
+): Promise<{ old?: OldPackage; findings: CheckFinding[] }> {
+  if (ref === undefined) return { findings: [] };
+  const location = { file: pkg.dir };
+  try {
+    const old = await openOldPackage(pkg, ref, scratch);
+    if (old) return { old, findings: checkCompatibility(old.converter, pkg.converter, ref) };
+    const message = `there was no package here at ${ref}, so there is nothing to compare`;
+    return { findings: [{ severity: "warning", rule: "breaking", location, message }] };
+  } catch (error) {
+    return { findings: [findingFrom(error, "breaking", location)] };
   }
 }
 

@@ -1,13 +1,24 @@
 import type { VersionSource } from "../../conversion/types.js";
+import { type PackageSource, schemaOptionsOf } from "../../definitions/package.js";
 import { checkSchema } from "../../schema/index.js";
+import type { SchemaOptions } from "../../schema/types.js";
 import { compileTemplate } from "../../template/index.js";
 import { type CheckFinding, findingFrom } from "./finding.js";
 
 /** What is wrong with each version on its own. Loading a package stops at the first fault; this finds them all. */
-export function checkDeclarations(versions: readonly VersionSource[]): CheckFinding[] {
-  const findings = versions.flatMap((version) => [...schemaFindings(version), ...templateFindings(version)]);
+export function checkDeclarations(source: PackageSource): CheckFinding[] {
+  const { versions } = source;
+  const findings = versions.flatMap((version) => [
+    ...schemaFindings(version, schemaOptionsOf(source)),
+    ...templateFindings(version),
+  ]);
   const [oldest] = versions;
-  if (oldest && versions.length > 1 && !versions.some(({ legacyDefault }) => legacyDefault)) {
+  if (
+    oldest &&
+    source.crdFile === undefined &&
+    versions.length > 1 &&
+    !versions.some(({ legacyDefault }) => legacyDefault)
+  ) {
     const message = "no version has legacyDefault: true, so a release with no _version cannot be read";
     findings.push({ severity: "warning", rule: "package", location: oldest.locate(["version"]), message });
   }
@@ -22,8 +33,8 @@ export function checkDeclarations(versions: readonly VersionSource[]): CheckFind
   return findings;
 }
 
-function schemaFindings({ schema, locate }: VersionSource): CheckFinding[] {
-  return checkSchema(schema, { dialect: "helm" }).map(({ path, field, message }) => ({
+function schemaFindings({ schema, locate }: VersionSource, options: SchemaOptions): CheckFinding[] {
+  return checkSchema(schema, options).map(({ path, field, message }) => ({
     severity: "error",
     rule: "schema",
     location: locate(["schema", ...path]),

@@ -28,12 +28,14 @@ export function fieldOf(root: SchemaNode, path: Path): string {
 }
 
 /** The path that a validation error's `spec.a[0].b` stands for. Keys may hold dots, so the values decide. */
-export function pathOfError(field: string, values: Value): Path {
+export function pathOfError(root: SchemaNode, field: string, values: Value): Path {
+  // The schema of a plain CRD is that of the whole object, so its fields have no "spec" put in front.
+  const steps = root.dialect === "crd" && field !== "" ? `.${field}` : field.replace(/^spec/, "");
   const path: (string | number)[] = [];
-  for (let rest = field.replace(/^spec/, ""); rest !== "";) {
+  for (let rest = steps; rest !== "";) {
     const value = valueAt(values, ...path);
-    const steps = isMap(value) ? Object.keys(value) : Array.isArray(value) ? [...value.keys()] : [];
-    const [step, written] = steps
+    const keys = isMap(value) ? Object.keys(value) : Array.isArray(value) ? [...value.keys()] : [];
+    const [step, written] = keys
       .flatMap((key) => [[key, `.${key}`] as const, [key, `[${key}]`] as const])
       .filter(([, text]) => rest.startsWith(text) && /^($|[.[])/.test(rest.slice(text.length)))
       .sort(([, left], [, right]) => right.length - left.length)[0] ?? [rest.slice(1), rest];

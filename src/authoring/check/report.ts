@@ -56,7 +56,7 @@ function detailsOf({ input, details = [] }: CheckFinding): string[] {
 
 function summaryOf(report: CheckReport): string {
   const trips = report.roundTrips.map(({ from, via, values, onlyInNewer }) => {
-    const extra = onlyInNewer.length === 0 ? "" : `; only ${from} can express all of ${onlyInNewer.join(", ")}`;
+    const extra = onlyInNewer.length === 0 ? "" : `; beyond what ${via} can show: ${onlyInNewer.join(", ")}`;
     return `${from} -> ${via} -> ${from}: ${count(values, "value")}${extra}`;
   });
   return [...trips, verdictOf(report)].join("\n");

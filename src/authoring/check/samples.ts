@@ -1,4 +1,3 @@
-import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { withoutReservedKeys } from "../../conversion/fields.js";
 import type { Converter, Version } from "../../conversion/types.js";
@@ -7,7 +6,8 @@ import { formatPath, type Path } from "../../values/path.js";
 import { didYouMean } from "../../values/suggest.js";
 import type { Values } from "../../values/value.js";
 import { parseValues } from "../../values/yaml/index.js";
-import { isMissing, readTextFile } from "../files/text-file.js";
+import { listFolder } from "../files/list-folder.js";
+import { readTextFile } from "../files/text-file.js";
 import { pathOfError, suggestKey } from "./fields.js";
 import { type CheckFinding, findingFrom } from "./finding.js";
 import { locatorOf } from "./located-values.js";
@@ -30,15 +30,12 @@ export async function readSamples(
   converter: Converter,
 ): Promise<{ samples: Sample[]; findings: CheckFinding[] }> {
   const folder = join(dir, "api", "samples");
-  const names = await readdir(folder, { recursive: true }).catch((error: unknown) => {
-    if (isMissing(error)) return [];
-    throw error;
-  });
+  const names = await listFolder(folder);
   const samples: Sample[] = [];
   const findings: CheckFinding[] = [];
-  for (const name of names.filter((path) => /(^|[/\\])[^./\\][^/\\]*\.(ya?ml|json)$/.test(path)).sort()) {
+  for (const name of names.filter((path) => /(^|\/)[^./][^/]*\.(ya?ml|json)$/.test(path))) {
     const file = join(folder, name);
-    const [folderName = ""] = name.split(/[/\\]/);
+    const [folderName = ""] = name.split("/");
     const version = converter.versions.find((candidate) => candidate.name === folderName);
     if (version === undefined) {
       const hint = didYouMean(
@@ -77,7 +74,9 @@ function admitSample({ values, locate }: Sample, { name, compiled }: Version): C
       .map((path) =>
         sampleError(locate(path), `${name} has no field ${formatPath(path)}${suggestKey(compiled.root, path)}`),
       ),
-    ...errors.map(({ field, message }) => sampleError(locate(pathOfError(field, value)), `${field}: ${message}`)),
+    ...errors.map(({ field, message }) =>
+      sampleError(locate(pathOfError(compiled.root, field, value)), `${field}: ${message}`),
+    ),
   ];
 }
 

@@ -38,6 +38,9 @@ export function* unknownFields(spec: Values, { name, compiled }: Version, conver
 
 export function* invalidFields(errors: readonly FieldError[], spec: Values, version: Version): Generator<Fault> {
   for (const { field, message } of errors) {
-    yield { path: pathOfError(field, spec), detail: `invalid in ${version.name}: ${field}: ${message}` };
+    yield {
+      path: pathOfError(version.compiled.root, field, spec),
+      detail: `invalid in ${version.name}: ${field}: ${message}`,
+    };
   }
 }

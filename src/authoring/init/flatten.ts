@@ -1,3 +1,4 @@
+import { INT_OR_STRING } from "../../schema/keywords.js";
 import { CozyschemaError } from "../../values/errors.js";
 import { listAt, mapAt } from "../../values/path.js";
 import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../../values/value.js";
@@ -22,7 +23,8 @@ export class Flattener {
   flatten(written: Value | undefined, trail: readonly Value[], note: (text: string) => void): Reached {
     if (!isMap(written)) return { schema: {}, trail };
     const { $ref, ...schema } = written;
-    const parts = isIntOrStringForm(schema) ? [] : [...listAt(schema, "allOf")];
+    // Kubernetes has a form of int-or-string that uses allOf.
+    const parts = schema[INT_OR_STRING] === true ? [] : [...listAt(schema, "allOf")];
     if (parts.length > 0) delete schema.allOf;
     if (typeof $ref === "string") {
       const target = resolveReference(this.document, $ref);
@@ -42,11 +44,6 @@ export class Flattener {
     }
     return { schema, trail: followed };
   }
-}
-
-/** Kubernetes's own way to say int-or-string with further rules uses `allOf`. */
-function isIntOrStringForm(schema: Values): boolean {
-  return schema["x-kubernetes-int-or-string"] === true;
 }
 
 function merge(schema: Values, part: Values, note: (text: string) => void): void {

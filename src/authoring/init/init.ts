@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, join, relative, resolve, sep } from "node:path";
-import { createConverter } from "../../conversion/converter.js";
 import { readApplicationSchemas } from "../../definitions/application-schema.js";
 import { definitionVersions, FIRST_VERSION } from "../../definitions/definition.js";
+import { compilePackage, packageOf } from "../../definitions/package.js";
 import { CozyschemaError } from "../../values/errors.js";
 import { listAt, stringAt } from "../../values/path.js";
 import { isEqual, type Values } from "../../values/value.js";
@@ -45,8 +45,7 @@ export async function planInit(
     metadata: { name, ...(!isUsual && { annotations }) },
     spec: { version: FIRST_VERSION, served: true, storage: true, legacyDefault: true, schema },
   });
-  const versions = readApplicationSchemas(text, file).map(({ version }) => ({ ...version, file }));
-  const pkg = { dir, name, versions, converter: createConverter(versions) };
+  const pkg = compilePackage(packageOf(dir, readApplicationSchemas(text, file)));
   const guarded = options.guard ? await chartFiles(pkg, options) : [];
   return { files: [await wholeFile(file, text), ...guarded.filter(isStale)], notes };
 }

@@ -39,7 +39,7 @@ export class ManifestComparison {
     };
     const old: Values[] = [];
     const current: Values[] = [];
-    let found: RenderDifference[] = [];
+    let found: RenderDifference[];
     do {
       const rounds = Array.from({ length: old.length === 0 ? 1 : RENDERS_AT_ONCE }, () =>
         Promise.all([

@@ -3,8 +3,7 @@ import { basename, relative, resolve, join } from "node:path";
 import { CozyschemaError, messageOf } from "../../../values/errors.js";
 import type { Values } from "../../../values/value.js";
 import { writeYaml } from "../../../values/yaml/index.js";
-import type { FileChange } from "../../files/write-files.js";
-import { writeFiles } from "../../files/write-files.js";
+import { type FileChange, writeFiles } from "../../files/write-files.js";
 import { runProgram } from "../program.js";
 
 /** What a platform gives a chart besides a tenant's values. */

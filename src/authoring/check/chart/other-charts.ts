@@ -7,6 +7,7 @@ import type { Values } from "../../../values/value.js";
 import type { Guard } from "../../build/guard.js";
 import type { Chart } from "../../chart.js";
 import { ancestorsOf, cozystackRoot } from "../../definition-file.js";
+import { listFolder } from "../../files/list-folder.js";
 import type { CheckFinding } from "../finding.js";
 
 /**
@@ -22,8 +23,8 @@ export async function checkOtherCharts(chart: Chart, guard: Guard, definition: V
   const findings: CheckFinding[] = [];
   for (const dir of await chartsNear(chart.dir)) {
     if (resolve(dir) === resolve(chart.dir)) continue;
-    const templates = await readdir(join(dir, "templates"), { recursive: true }).catch(() => []);
-    for (const name of templates.filter((path) => /\.(ya?ml|tpl)$/.test(path)).sort()) {
+    const templates = await listFolder(join(dir, "templates")).catch(() => []);
+    for (const name of templates.filter((path) => /\.(ya?ml|tpl)$/.test(path))) {
       const file = join(dir, "templates", name);
       const text = await readFile(file, "utf8").catch(() => "");
       for (const { document, offset } of helmReleasesIn(text)) {

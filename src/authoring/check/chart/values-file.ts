@@ -1,6 +1,6 @@
 import { withoutReservedKeys } from "../../../conversion/fields.js";
 import type { Converter } from "../../../conversion/types.js";
-import type { SchemaNode } from "../../../schema/types.js";
+import type { CompiledSchema } from "../../../schema/types.js";
 import { differences } from "../../../values/differences.js";
 import { formatPath, type Path, valueAt } from "../../../values/path.js";
 import { isEqual, isMap, type Value, type Values } from "../../../values/value.js";
@@ -33,41 +33,43 @@ export async function checkValuesFile(dir: string, converter: Converter): Promis
   const { value: completed, errors } = compiled.admit(values);
   // A field with no default may be left for each release to set, and may have an empty placeholder meanwhile.
   for (const { field, reason, message } of errors) {
-    const path = pathOfError(field, completed);
+    const path = pathOfError(compiled.root, field, completed);
     const isPlaceholder = reason === "FieldValueRequired" || valueAt(completed, ...path) === "";
     if (!isPlaceholder) report(path, `${formatPath(path)} is invalid in ${name}: ${message}`);
   }
 
-  const defaults = compiled.normalize({});
-  for (const path of disagreements(compiled.root, { defaults, values, completed })) {
-    const [inSchema, inFile] = [valueAt(defaults, ...path), valueAt(values, ...path)];
+  for (const { path, inSchema, inFile } of disagreements(compiled, values)) {
     const has = inFile === undefined ? "does not set it" : `has ${show(inFile)}`;
-    const isEmptyAnyway = (inFile ?? null) === null && isEmpty(inSchema);
-    const message = `${formatPath(path)} defaults to ${show(inSchema)} in ${name}, but values.yaml ${has}`;
-    if (!isEmptyAnyway) report(path, message);
+    report(path, `${formatPath(path)} defaults to ${show(inSchema)} in ${name}, but values.yaml ${has}`);
   }
   return findings;
 }
 
 /** Where a release that sets nothing would show one value through the API and render with another. */
-function disagreements(root: SchemaNode, sides: { defaults: Value; values: Values; completed: Value }): Path[] {
-  const { defaults, values, completed } = sides;
-  const unset = differences(defaults, values).filter((path) => (valueAt(values, ...path) ?? null) === null);
-  const different = differences(defaults, completed).filter((path) => {
-    const [inSchema, inFile] = [valueAt(defaults, ...path), valueAt(completed, ...path)];
-    // Without a default the API shows nothing, which contradicts no value. A map's default, though, lists its keys.
-    if (inSchema === undefined) {
-      const parent = nodeAtPath(root, path.slice(0, -1));
-      return parent?.default !== undefined && !parent.properties.has(String(path.at(-1)));
-    }
-    const isSameText =
-      [inSchema, inFile].every((side) => typeof side !== "object") &&
-      show(inSchema).replaceAll('"', "") === show(inFile).replaceAll('"', "");
-    return !(isSameText && nodeAtPath(root, path)?.type === "int-or-string");
+function disagreements(
+  schema: CompiledSchema,
+  values: Values,
+): { path: Path; inSchema: Value | undefined; inFile: Value | undefined }[] {
+  const defaults = schema.normalize({});
+  const completed = schema.normalize(values);
+  const all = differences(defaults, values).map((path) => {
+    return { path, inSchema: valueAt(defaults, ...path), inFile: valueAt(values, ...path) };
   });
-  const isInList = (path: Path): boolean => path.some((step) => typeof step === "number");
-  const missing = unset.filter((path) => valueAt(defaults, ...path) !== undefined && !isInList(path));
-  return [...different, ...missing.filter((path) => !different.some((other) => isEqual([...other], [...path])))];
+  return all.filter(({ path, inSchema, inFile }) => {
+    if (inSchema === undefined) {
+      // With no default the API shows nothing, which contradicts no value. The default of a map, though, lists its keys.
+      const parent = nodeAtPath(schema.root, path.slice(0, -1));
+      const isKeyOfMap = !parent?.properties.has(String(path.at(-1))) && valueAt(completed, ...path) !== undefined;
+      return isKeyOfMap && parent?.default !== undefined;
+    }
+    if ((inFile ?? null) === null) return !isEmpty(inSchema) && !path.some((step) => typeof step === "number");
+    if (isEqual(inSchema, valueAt(completed, ...path))) return false;
+    return nodeAtPath(schema.root, path)?.type !== "int-or-string" || textOf(inSchema) !== textOf(inFile);
+  });
+}
+
+function textOf(value: Value | undefined): string {
+  return typeof value === "string" ? value : show(value);
 }
 
 /** Whether a template's `if` would treat a value as it treats a missing one. */

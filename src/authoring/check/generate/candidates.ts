@@ -1,3 +1,4 @@
+import { VALIDATIONS } from "../../../schema/keywords.js";
 import type { SchemaNode } from "../../../schema/types.js";
 import { listAt } from "../../../values/path.js";
 import { isMap, narrowInteger, type Value, type Values } from "../../../values/value.js";
@@ -32,7 +33,7 @@ export function scalarCandidates(node: SchemaNode, hints: Hints, random: Random)
   if (Array.isArray(source.enum)) return source.enum;
   const schemas = withBranches(source);
   const allows = (...types: SchemaNode["type"][]): boolean => type === undefined || types.includes(type);
-  const rules = listAt(source, "x-kubernetes-validations").map((rule) => (isMap(rule) ? rule.rule : undefined));
+  const rules = listAt(source, VALIDATIONS).map((rule) => (isMap(rule) ? rule.rule : undefined));
   const own = hintsIn(rules.filter((rule) => typeof rule === "string"));
   const candidates: Value[] = [];
   if (allows("string", "int-or-string")) {

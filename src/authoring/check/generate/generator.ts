@@ -1,5 +1,6 @@
 import { isReservedKey } from "../../../conversion/fields.js";
 import { compileSchema } from "../../../schema/index.js";
+import { UNION, VALIDATIONS } from "../../../schema/keywords.js";
 import type { CompiledSchema, SchemaNode } from "../../../schema/types.js";
 import { CozyschemaError } from "../../../values/errors.js";
 import { canonicalJson } from "../../../values/json.js";
@@ -18,7 +19,7 @@ const LONG_SIZE = 12;
 /** Bounds one value, since lists of lists multiply. */
 const MOST_OPTIONAL_PARTS = 400;
 const FREE_VALUES: Value[] = [...AWKWARD_STRINGS.slice(0, 16), 0, 1, 0.5, false, true, [], ["b", "a"], {}, { a: 0 }];
-const JOINT_KEYWORDS = ["x-kubernetes-validations", "allOf", "anyOf", "oneOf", "not", "minProperties", "maxProperties"];
+const JOINT_KEYWORDS = [VALIDATIONS, "allOf", "anyOf", "oneOf", "not", "minProperties", "maxProperties"];
 
 /** Makes values that a schema admits, leaning on edge cases. They are sparse: defaults are not filled in. */
 export class ValueGenerator {
@@ -69,7 +70,8 @@ export class ValueGenerator {
   }
 
   #container(node: SchemaNode): Value | undefined {
-    const hasJointRules = JOINT_KEYWORDS.some((keyword) => node.source[keyword] !== undefined);
+    const hasJointRules =
+      JOINT_KEYWORDS.some((keyword) => node.source[keyword] !== undefined) || node.items?.source[UNION] === true;
     for (let attempt = 0; attempt < (hasJointRules ? ATTEMPTS : 1); attempt++) {
       // Rules such as "exactly one of these" need another density than the rest of the value has.
       const density = attempt === 0 ? this.#density : (this.random.pick([0.5, 1 / (node.properties.size || 1)]) ?? 1);
@@ -80,9 +82,11 @@ export class ValueGenerator {
   }
 
   #object(node: SchemaNode, density: number): Values {
-    const result: Values = {};
-    const required = listAt(node.source, "required");
+    const result: Values = node.isEmbeddedResource ? { apiVersion: "v1", kind: "ConfigMap" } : {};
+    const isUnion = node.source[UNION] === true;
+    const required = isUnion ? [this.random.pick([...node.properties.keys()]) ?? ""] : listAt(node.source, "required");
     for (const [key, child] of node.properties) {
+      if (Object.hasOwn(result, key) || (isUnion && !required.includes(key))) continue;
       const isNeeded = required.includes(key) && child.default === undefined;
       const value = isNeeded || (this.random.chance(density) && this.#partsLeft-- > 0) ? this.#value(child) : undefined;
       if (value !== undefined) setOwn(result, key, value);

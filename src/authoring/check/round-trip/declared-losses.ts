@@ -1,6 +1,7 @@
 import { pathsOfLoss } from "../../../conversion/losses.js";
 import type { Converter, Loss } from "../../../conversion/types.js";
 import type { Values } from "../../../values/value.js";
+import { nodeAtPath } from "../fields.js";
 import type { CheckFinding } from "../finding.js";
 import { startsInOlder } from "./routes.js";
 import { type Fault, lossesCovering, type Route } from "./trip.js";
@@ -11,7 +12,9 @@ export class DeclaredLosses {
 
   /** A change has a path of its own. A failure has none: it is declared if `smallest` sets a field that is. */
   covers(route: Route, fault: Fault, smallest?: Values): boolean {
-    if (route.start !== route.owner && !startsInOlder(route)) return false;
+    // What only the newer version has is no loss, so there is nothing to declare about it.
+    const isFromNewerTarget = route.start !== route.owner && !startsInOlder(route);
+    if (isFromNewerTarget && "path" in fault && !nodeAtPath(route.owner.compiled.root, fault.path)) return false;
     const { losses } = route.owner.conversion;
     if (fault.kind === "harmless" && losses.some(({ path }) => path.startsWith(`${fault.field}.`))) return true;
     const covering =

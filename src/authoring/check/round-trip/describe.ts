@@ -9,7 +9,7 @@ const VERBS: Record<Change["kind"], string> = {
   added: "adds",
   changed: "changes",
   reordered: "reorders",
-  harmless: "does not keep as written",
+  harmless: "changes only the form of",
 };
 
 /** What a fault is and where to mend it, with none of the values. */

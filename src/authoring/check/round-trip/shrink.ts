@@ -42,11 +42,17 @@ export function shrink(values: Values, { root, scalarsOf, stillFails }: ShrinkOp
     }
   }
 
+  function* candidates(value: Values): Generator<Value> {
+    yield* smaller(value, root);
+    // Strings that must be equal for the failure to show can only be simplified together.
+    for (const text of repeatedStrings(value)) if (!SIMPLE_KEYS.includes(text)) yield replaced(value, text, "a");
+  }
+
   let smallest = values;
   let tries = 0;
   for (let hasShrunk = true; hasShrunk;) {
     hasShrunk = false;
-    for (const candidate of smaller(smallest, root)) {
+    for (const candidate of candidates(smallest)) {
       if (++tries > MOST_TRIES) return smallest;
       if (!isMap(candidate) || !stillFails(candidate)) continue;
       smallest = candidate;
@@ -55,4 +61,18 @@ export function shrink(values: Values, { root, scalarsOf, stillFails }: ShrinkOp
     }
   }
   return smallest;
+}
+
+function repeatedStrings(values: Values): string[] {
+  const stringsIn = (value: Value): string[] => {
+    if (typeof value === "string") return [value];
+    return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+  };
+  return stringsIn(values).filter((text, index, all) => all.indexOf(text) < index);
+}
+
+function replaced(value: Value, text: string, simpler: string): Value {
+  if (Array.isArray(value)) return value.map((item) => replaced(item, text, simpler));
+  if (!isMap(value)) return value === text ? simpler : value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, replaced(item, text, simpler)]));
 }

@@ -43,7 +43,8 @@ export function makeTrip(converter: Converter, { start, via, owner }: Route, inp
     const before = converter.project(input, { from: start.name, to: start.name });
     const between = converter.project(before, there);
     for (const error of via.compiled.validate(between)) {
-      faults.push({ kind: "invalid", field: fieldOf(via.compiled.root, pathOfError(error.field, between)), error });
+      const { root } = via.compiled;
+      faults.push({ kind: "invalid", field: fieldOf(root, pathOfError(root, error.field, between)), error });
     }
     const after = converter.project(between, { from: via.name, to: start.name });
     const blame = (): "to" | "from" => {
