@@ -8,8 +8,7 @@ export function isTrue(value: GoValue, run: Run): boolean {
   if (Array.isArray(value)) return value.length > 0;
   if (value instanceof Text) return value.text !== "";
   if (value instanceof Int || value instanceof Float) return value.value !== 0;
-  if (value instanceof Struct) return true;
-  return run.sizeOf(value) > 0;
+  return !isGoMap(value) || run.sizeOf(value) > 0;
 }
 
 /** Go's `reflect.DeepEqual`. In a conversion `int` and `int64` are one type, and so are all lists and all maps. */
