@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readApplicationSchemas } from "../definitions/application-schema.js";
-import { compilePackage, openPackage, type OpenPackage } from "../definitions/package.js";
-import { compareVersionPriority, isDns1035Label } from "../kube/names.js";
+import { compilePackage, openPackage, packageOf, type OpenPackage } from "../definitions/package.js";
+import { isDns1035Label } from "../kube/names.js";
 import { CozyschemaError } from "../values/errors.js";
 import { mapAt, stringAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
@@ -40,10 +40,8 @@ export async function planBump(dir: string, name: string, options: Pick<BuildOpt
   const copy = edited.map(({ before = "" }) => textOfVersion(before, previous)).join("");
   const sources = [await editedFile(path, () => editSpecs(copy, path, (spec) => asNewStorage(spec, name))), ...edited];
 
-  const versions = sources
-    .flatMap(({ path: file, after = "" }) => readApplicationSchemas(after, file).map(({ version }) => version))
-    .sort((a, b) => compareVersionPriority(b.name, a.name));
-  const built = await generatedFiles(compilePackage({ ...pkg, versions }), options);
+  const schemas = sources.flatMap(({ path: file, after = "" }) => readApplicationSchemas(after, file));
+  const built = await generatedFiles(compilePackage(packageOf(dir, schemas)), options);
   return { previous, files: [...sources, ...built].filter(isStale) };
 }
 
@@ -55,13 +53,9 @@ function makeWay(spec: Values, { converter, crdFile }: OpenPackage): Values {
     return { ...spec, conversion: { target: target || storageVersion, ...conversion } };
   }
   // Releases with no _version were at the only version there was, and must stay at that one.
+  const isLegacy = legacyDefault === storageVersion && crdFile === undefined;
   const { schema = {}, ...flags } = spec;
-  return {
-    ...flags,
-    storage: false,
-    ...(legacyDefault === storageVersion && crdFile === undefined && { legacyDefault: true }),
-    schema,
-  };
+  return { ...flags, storage: false, ...(isLegacy && { legacyDefault: true }), schema };
 }
 
 function asNewStorage(spec: Values, name: string): Values {

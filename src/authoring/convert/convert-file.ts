@@ -1,10 +1,11 @@
 import { CozyschemaError } from "../../values/errors.js";
-import { stringAt } from "../../values/path.js";
+import { formatPath, listAt, mapAt, stringAt } from "../../values/path.js";
 import { clone, isMap, type Value, type Values } from "../../values/value.js";
 import { mergeValues } from "../../values/yaml/index.js";
 import { convertManifest } from "./convert-manifest.js";
 import { convertValues, isValuesToConvert } from "./convert-values.js";
 import { documentsOf, type Document } from "./documents.js";
+import { reportFaults } from "./faults.js";
 import type { Input } from "./inputs.js";
 import type { Job } from "./job.js";
 import { Report, type Remark } from "./report.js";
@@ -25,20 +26,36 @@ export function convertFile(input: Input, job: Job, remarks: Remark[]): Converte
     remarks.push({ severity: "error", message: error.message });
     return undefined;
   }
-  if (!documents.some(({ value }) => isManifest(value, job))) return convertValuesFile(input, documents, job, remarks);
+  const hasManifests = documents.some(({ value }) => isManifest(value, job));
+  const file = (hasManifests ? convertManifests : convertValuesFile)(input, documents, job, remarks);
+  for (const { result, value, locate, repeatedKeys } of file?.documents ?? []) {
+    if (result === undefined && value !== null) continue;
+    const faults = repeatedKeys.map((path) => ({
+      path,
+      detail: `${formatPath(path)} is repeated; only the last counts`,
+    }));
+    reportFaults(new Report(remarks, locate), "warning", faults);
+  }
+  return file;
+}
+
+function convertManifests(input: Input, documents: Document[], job: Job, remarks: Remark[]): ConvertedFile {
   const converted = documents.map((document) => {
     const report = new Report(remarks, document.locate);
-    if (document.value !== null && !isManifest(document.value, job))
+    if (document.value !== null && !isManifest(document.value, job)) {
       report.add("warning", [], "left alone: it has no apiVersion and kind");
+    }
     return { ...document, result: convertManifest(document.value, job, report) };
   });
   return { input, documents: converted };
 }
 
+/** Values may have the fields `apiVersion` and `kind` too, if their schema says so. */
 function isManifest(value: Value, { converter }: Job): boolean {
   const keys = ["apiVersion", "kind"];
+  if (!keys.every((key) => stringAt(value, key) !== undefined)) return false;
   const areFields = converter.versions.some(({ compiled }) => keys.every((key) => compiled.root.properties.has(key)));
-  return keys.every((key) => stringAt(value, key) !== undefined) && !(areFields && isMap(value) && !value.metadata);
+  return !areFields || mapAt(value, "metadata") !== undefined || listAt(value, "items").length > 0;
 }
 
 /** The documents of a values file are one set of values to Helm, so they give one result. */

@@ -12,7 +12,8 @@ import { sourceVersion, type Job } from "./job.js";
 import type { Report } from "./report.js";
 import { sparsify } from "./sparse.js";
 
-const MANIFEST_FIELDS = ["apiVersion", "kind", "metadata", "spec", "status", "appVersion"];
+const HEADER_FIELDS = ["apiVersion", "kind", "metadata"];
+const MANIFEST_FIELDS = [...HEADER_FIELDS, "spec", "status", "appVersion"];
 
 /** The new form of a Kubernetes object, or nothing if it is not the package's. One with an error comes back as it is. */
 export function convertManifest(object: Value, job: Job, report: Report): Values | undefined {
@@ -21,6 +22,8 @@ export function convertManifest(object: Value, job: Job, report: Report): Values
   switch (role.kind) {
     case "application":
       return report.attempt([], () => convertApplication(object, job, report)) ?? object;
+    case "custom-resource":
+      return report.attempt([], () => convertCustomResource(object, job, report)) ?? object;
     case "release":
       return report.attempt([], () => convertRelease(object, job, report)) ?? object;
     case "list": {
@@ -53,6 +56,16 @@ function convertApplication(object: Values, job: Job, report: Report): Values | 
   if (result === undefined) return undefined;
   const staysEmpty = isEqual(result, spec) && !isMap(object.spec);
   return { ...object, apiVersion: `${group}/${job.to}`, ...(!staysEmpty && { spec: result }) };
+}
+
+function convertCustomResource(object: Values, job: Job, report: Report): Values | undefined {
+  const { group, version: stated } = splitApiVersion(stringAt(object, "apiVersion") ?? "");
+  const from = sourceVersion(stated, job, report.at("apiVersion"));
+  const entries = Object.entries(object);
+  const content = Object.fromEntries(entries.filter(([key]) => !HEADER_FIELDS.includes(key)));
+  const result = from === undefined ? undefined : convertSpec(content, { ...job, from }, report);
+  const header = Object.fromEntries(entries.filter(([key]) => HEADER_FIELDS.includes(key)));
+  return result && { ...header, apiVersion: `${group}/${job.to}`, ...result };
 }
 
 /** Migrates a release as the controller would, so what the new version cannot express is kept in an annotation. */

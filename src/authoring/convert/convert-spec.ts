@@ -25,7 +25,8 @@ export function convertSpec(spec: Values, conversion: Conversion, report: Report
   if (reportFaults(report, "error", invalidFields(to.compiled.validate(result), spec, to))) return undefined;
 
   for (const { path, detail, isDropped } of findLosses(converter, source, result, conversion)) {
-    if (inPlace && isDropped) report.add("error", path, `${detail}; remove it, or convert without --in-place`);
+    if (inPlace && isDropped)
+      report.add("error", path, `${detail}; set what ${to.name} can express, or leave out --in-place`);
     else report.add("warning", path, detail);
   }
   if (!inPlace) return result;

@@ -1,4 +1,5 @@
 import type { Converter, Version } from "../../conversion/types.js";
+import { RULES_NOT_CHECKED } from "../../schema/validation/validator.js";
 import type { FieldError } from "../../values/errors.js";
 import { formatPath, type Path } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
@@ -38,6 +39,7 @@ export function* unknownFields(spec: Values, { name, compiled }: Version, conver
 
 export function* invalidFields(errors: readonly FieldError[], spec: Values, version: Version): Generator<Fault> {
   for (const { field, message } of errors) {
+    if (message === RULES_NOT_CHECKED) continue;
     yield {
       path: pathOfError(version.compiled.root, field, spec),
       detail: `invalid in ${version.name}: ${field}: ${message}`,

@@ -1,4 +1,5 @@
 import { stringsAt } from "../../schema/keywords.js";
+import { compileNormalizer } from "../../schema/normalize.js";
 import type { SchemaNode } from "../../schema/types.js";
 import type { Path } from "../../values/path.js";
 import { isEqual } from "../../values/value.js";
@@ -44,7 +45,7 @@ function compareNodes(before: SchemaNode, after: SchemaNode, place: Place): Sche
   const changes: SchemaChange[] = compareRules(before, after).map(({ isTighter, message }) => {
     return { ...place, kind: isTighter ? "tightened" : "loosened", breaking: isTighter, message };
   });
-  if (!isEqual(before.default, after.default)) {
+  if (hasOtherDefault(before, after)) {
     const message = `default changes from ${showValue(before.default)} to ${showValue(after.default)}`;
     changes.push({ ...place, kind: "default", breaking: true, message });
   }
@@ -56,6 +57,14 @@ function compareNodes(before: SchemaNode, after: SchemaNode, place: Place): Sche
     ...compareElements(before, after, "items", place),
     ...compareElements(before, after, "additional", place),
   ];
+}
+
+/** Generators repeat the defaults of an object's fields in its own, which changes nothing. */
+function hasOtherDefault({ default: old }: SchemaNode, after: SchemaNode): boolean {
+  if (isEqual(old, after.default)) return false;
+  if (old === undefined || after.default === undefined) return true;
+  const fill = compileNormalizer(after);
+  return !isEqual(fill(old), fill(after.default));
 }
 
 function retyped(before: SchemaNode | undefined, after: SchemaNode | undefined, place: Place): SchemaChange {

@@ -4,7 +4,7 @@ import { compareSchemas, type SchemaChange } from "../../authoring/diff/compare-
 import { suggestConversion, type Suggestion } from "../../authoring/diff/suggest.js";
 import { writeSuggestion } from "../../authoring/diff/write-suggestion.js";
 import { compileVersion } from "../../conversion/version-tree.js";
-import { readPackage } from "../../definitions/package.js";
+import { readPackage, schemaOptionsOf } from "../../definitions/package.js";
 import { CozyschemaError } from "../../values/errors.js";
 import { addExamples, outputFlag } from "../flags.js";
 import { print, printable, printJson, printNotice, printTable } from "../output.js";
@@ -37,8 +37,8 @@ async function diff(dir: string, flags: Flags): Promise<void> {
   if (flags.write && targetOf(from, pkg.versions) !== to.name) {
     throw new CozyschemaError("usage", `--write needs --to to be the version that ${from.name} converts to`);
   }
-  const before = compileVersion(from, { dialect: "helm" }).root;
-  const after = compileVersion(to, { dialect: "helm" }).root;
+  const before = compileVersion(from, schemaOptionsOf(pkg)).root;
+  const after = compileVersion(to, schemaOptionsOf(pkg)).root;
   const changes = compareSchemas(before, after);
   const suggestion = flags.suggest ? suggestConversion(before, after) : undefined;
   if (suggestion && flags.write) await writeSuggestion(from, suggestion);

@@ -14,7 +14,7 @@ import { compileWherever } from "./wherever.js";
 const BLOCKING_REASONS = new Set(
   ["NotSupported", "Required", "TooLong", "TooMany", "TypeInvalid"].map((name) => `FieldValue${name}`),
 );
-const RULES_NOT_CHECKED =
+export const RULES_NOT_CHECKED =
   "Invalid value: null: some validation rules were not checked because the object was invalid; " +
   "correct the existing errors to complete validation";
 

@@ -52,6 +52,11 @@ describe("a values file", () => {
     expect(parseValues(stdout)).toMatchObject({ _version: "v1alpha1", _cluster: { a: 1 }, users: { x: {} } });
   });
 
+  test("warns of a repeated key, whose first value is dropped", async () => {
+    const { stderr } = await convert("- --from v1alpha1", {}, { input: "users: {a: {}}\nusers: {b: {}}" });
+    expect(stderr).toBe("warning: <stdin>:2:1: users is repeated; only the last counts\n");
+  });
+
   test("needs --from when it has no _version", async () => {
     expect(await convert("-", {}, { input: "replicas: 1" })).toMatchObject({
       code: 2,

@@ -49,6 +49,11 @@ test.each([
     object({ b: text(), c: text({ default: "" }) }, { required: ["c"] }),
   ],
   ["a field that becomes optional", object({ b: text() }, { required: ["b"] }), object({ b: text() })],
+  [
+    "a new default that its parent repeats",
+    object({ b: text() }, { default: {} }),
+    object({ b: text(), c: text({ default: "x" }) }, { default: { c: "x" } }),
+  ],
   ["a wider enum", text({ enum: ["x"] }), text({ enum: ["y", "x"] })],
   ["a higher maximum", integer({ maximum: 1 }), integer({ maximum: 2 })],
   ["a divisor of the old multiple", integer({ multipleOf: 4 }), integer({ multipleOf: 2 })],
