@@ -25,7 +25,7 @@ const bad = names.slice(0, Math.max(BAD.length, SIZE / 100));
 const good = names.slice(bad.length);
 // A tenant's write migrates a release too, so most are left to the controller.
 const edited = good.filter((_, index) => index % 4 === 0);
-const modern = good.filter((_, index) => index % 50 === 1);
+const modern = good.filter((_, index) => index % 50 === 0);
 
 /** Tenants who keep adding users, through each version in turn. */
 function startTenants(cluster: Cluster) {
@@ -128,6 +128,10 @@ describeCluster(`a fleet of ${SIZE} releases`, () => {
     await Promise.all([cluster.apply(brokerDefinition(["v1alpha1"])), offer()]);
     server = await serve();
     await until("the rollback", async () => (await countAt("v1alpha1")) === good.length - modern.length);
+    const held = `/apis/apps.cozystack.io/v1alpha1/namespaces/default/brokers/${modern[0]}`;
+    const edit = { spec: { users: { held: { password: "held" } } } };
+    await waitFor("an edit of a held release", () => client.request({ method: "PATCH", path: held, body: edit }));
+    tenants.acknowledged.push({ name: modern[0], user: "held", version: "v1alpha1" });
     expect(await countAt("v1", modern)).toBe(modern.length);
     const setAside = await cozyschema([
       "migrate",
