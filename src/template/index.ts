@@ -6,6 +6,7 @@ import { describe, isGoMap, isNil } from "./go/value.js";
 import { createEngine, parse } from "./run/program.js";
 import { Run, type Engine, type Site } from "./run/run.js";
 import { NO_VALUE } from "./typed/absence.js";
+import { assemble } from "./typed/assemble.js";
 import type { Template, TemplateOptions } from "./types.js";
 
 export type { Rendered, RenderedMap, Template, TemplateOptions } from "./types.js";
@@ -48,7 +49,7 @@ export function compileTemplate(source: string, options: TemplateOptions = {}): 
       return attempt(() => {
         run.invoke(run.engine.program.main, run.snapshot(data));
         run.site = { offset: 0 };
-        const result = run.engine.assembler.assemble(run.output, target, run);
+        const result = assemble(run.output, target, run);
         if (isNil(result)) return {};
         return isGoMap(result) ? result : fail(`the output must be a map, not ${describe(result)}`);
       }, run);

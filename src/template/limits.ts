@@ -8,6 +8,9 @@ const MAX_LIST_LENGTH = 1_000_000;
 /** How deep `template`, `include` and `tpl` may call each other. Helm stops `include` at the same depth. */
 export const MAX_CALL_DEPTH = 1000;
 
+/** Throwing and catching an error takes as long as this many steps. */
+export const ERROR_COST = 500;
+
 export function exceed(message: string, offset?: number): never {
   throw new Failure(message, "limit-exceeded", offset);
 }
@@ -36,12 +39,13 @@ export class Budget {
   /** Pays for copying or scanning a list without looking inside its items. */
   spendOnList(length: number): void {
     checkListLength(length);
-    this.spend(length >> 3);
+    // Appending to a list in a dict copies it each time, and must still work for 10,000 items.
+    this.spend(length >> (length <= 12_000 ? 3 : 1));
   }
 
   /** Pays for entering a list or map in a walk over a value, which may hold itself or share parts many times. */
   descend(depth: number, size: number): void {
     if (depth > MAX_NESTING) exceed(`a value holds itself, or nests more than ${MAX_NESTING} deep`);
-    this.spend(size + 2);
+    this.spend(size + 8);
   }
 }

@@ -36,6 +36,7 @@ function put(map: GoMap, name: GoValue, value: GoValue, run: Run): void {
 }
 
 function dict(pairs: GoValue[], run: Run): GoMap {
+  run.spend(4);
   const map: GoMap = {};
   for (let i = 0; i < pairs.length; i += 2) put(map, pairs[i], i + 1 < pairs.length ? pairs[i + 1] : "", run);
   return map;

@@ -34,6 +34,7 @@ function print(values: GoValue[], run: Run): Text[] {
 }
 
 function quoted(value: GoValue, run: Run, write = goQuote): Text {
+  run.spend(4);
   const isNull = value === null || (value instanceof Slot && value.form === "datum" && value.value === null);
   const datum = isNull ? null : isAbsent(value) ? undefined : show(value, run);
   return new Slot("quoted", datum, run.site.offset, () => {

@@ -7,18 +7,21 @@ import { joinBytes, toUnicode } from "../go/bytes.js";
 import { deepCopy, toPlain } from "../go/copy.js";
 import { writeGoJson } from "../go/json.js";
 import { isGoMap, kindOf, NIL_LIST, NIL_MAP, Text, textOf, typeOf, type GoValue } from "../go/value.js";
+import { ERROR_COST } from "../limits.js";
 import type { Run } from "../run/run.js";
 import { isAbsent, standInMap } from "../typed/absence.js";
-import { MalformedOutput } from "../typed/assemble.js";
+import { assemble, MalformedOutput } from "../typed/assemble.js";
 import { leavesOf, OwnText, Slot, type Form } from "../typed/fragment.js";
 import { define, type Builtin, type Library } from "./builtin.js";
 
 /** In a conversion, the value is kept as it is, and is written only if something needs the characters. */
 function serializer(form: Form, write: (value: Value) => string, { isStrict = false } = {}): Builtin {
   return define(["any"], (value, run) => {
+    run.spend(6);
     const serialize = (datum: GoValue): string => {
       const text = write(isAbsent(datum) ? null : toPlain(datum, form === "json" ? joinBytes : toUnicode, run));
       run.spendOnText(text.length);
+      run.spend(text.length >> 2);
       return text;
     };
     if (run.isTyped) return new Slot(form, run.snapshot(value), run.site.offset, serialize);
@@ -26,6 +29,7 @@ function serializer(form: Form, write: (value: Value) => string, { isStrict = fa
       return serialize(value);
     } catch (error) {
       if (isStrict || !(error instanceof Failure) || error.code === "limit-exceeded") throw error;
+      run.spend(ERROR_COST);
       return "";
     }
   });
@@ -49,7 +53,7 @@ function read(source: string | Text, parse: (text: string) => Value, run: Run): 
       const isOneString =
         leaves.every((leaf) => leaf instanceof OwnText) ||
         leaves.every((leaf) => leaf instanceof Slot && leaf.form === "datum");
-      if (!isOneString) return { value: run.engine.assembler.assemble([source], undefined, run) };
+      if (!isOneString) return { value: assemble([source], undefined, run) };
     }
     if (parse === parseJson && textOf(source).trim() === "") return { error: "unexpected end of JSON input" };
     run.spend(20 + textOf(source).length);
@@ -57,6 +61,7 @@ function read(source: string | Text, parse: (text: string) => Value, run: Run): 
     // Aliases make more of a text than its length shows.
     return { value: deepCopy(value, run) };
   } catch (error) {
+    run.spend(ERROR_COST);
     if (error instanceof MalformedOutput) return { error: error.message };
     if (error instanceof CozyschemaError && error.code === "syntax") return { error: error.message };
     throw error;

@@ -50,7 +50,7 @@ function split(text: string, separator: string, run: Run, limit = -1): string[] 
   if (limit === 0) return [];
   run.spend(text.length >> (separator === "" ? 0 : 2));
   const pieces = separator === "" ? [...text] : text.split(separator);
-  run.spend(pieces.length);
+  run.spend(4 + pieces.length);
   return limit < 0 || pieces.length <= limit
     ? pieces
     : [...pieces.slice(0, limit - 1), pieces.slice(limit - 1).join(separator)];

@@ -1,6 +1,7 @@
 import { Failure } from "../failure.js";
 import { deepCopy } from "../go/copy.js";
 import { Text, textOf, type GoValue } from "../go/value.js";
+import { ERROR_COST } from "../limits.js";
 import type { Program, Run } from "../run/run.js";
 import { NO_VALUE } from "../typed/absence.js";
 import { type Fragment, HOLE, isOwn, leavesOf, OwnText } from "../typed/fragment.js";
@@ -58,6 +59,7 @@ function executeOwn(source: Text, context: GoValue, run: Run): string | Text {
     program = compile(text, holes, run);
   } catch (error) {
     if (holes.length === 0) throw error;
+    run.spend(ERROR_COST);
     return executeData(source.text, context, run);
   }
   return execute(program, context, run);

@@ -5,7 +5,7 @@ import { formatFloat } from "../go/format-scalar.js";
 import { hex } from "../go/quote.js";
 import { float, floatOf, integerOf, isGoMap, isNil, isString, sortedKeys, Struct, textOf } from "../go/value.js";
 import type { GoMap, GoValue } from "../go/value.js";
-import { checkTextLength } from "../limits.js";
+import { checkTextLength, ERROR_COST } from "../limits.js";
 import type { Run } from "../run/run.js";
 import { parseTime } from "../time/parse.js";
 import { Time } from "../time/time.js";
@@ -104,6 +104,7 @@ function readToml(text: string, run: Run): GoValue {
     return fromParsed(parse(text, { integersAsBigInt: true }), run, 0);
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
+    run.spend(ERROR_COST);
     return { Error: `toml: line ${error.line}: not valid TOML` };
   }
 }
@@ -116,6 +117,7 @@ export const toml: Library = {
       try {
         return writeToml(value, run);
       } catch (error) {
+        run.spend(ERROR_COST);
         // Helm returns the error as the result.
         if (error instanceof Failure && error.code === "template-failed") return error.message;
         throw error;

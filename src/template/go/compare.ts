@@ -1,18 +1,5 @@
 import type { Run } from "../run/run.js";
-import {
-  Boxed,
-  Float,
-  Int,
-  integerOf,
-  isGoMap,
-  isNil,
-  isNilList,
-  isString,
-  Struct,
-  Text,
-  textOf,
-  typeOf,
-} from "./value.js";
+import { Float, Int, integerOf, isGoMap, isNil, isNilList, isString, Struct, Text, textOf, typeOf } from "./value.js";
 import type { GoValue } from "./value.js";
 
 /** What `if` makes of a value. Sprig's `empty` is its opposite. */

@@ -87,16 +87,18 @@ export function floatOf(value: GoValue): number | undefined {
 
 export const sortedKeys = (map: GoMap): string[] => Object.keys(map).sort(compareStrings);
 
-const collectionTypes = new WeakMap<object, string>();
+/** Set only on lists and maps that a template made, and never copied into a result. A WeakMap is far slower. */
+const GO_TYPE = Symbol("Go type");
+type Collection = (GoValue[] | GoMap) & { [GO_TYPE]?: string };
 
 /** Gives a list or map a Go type other than `[]interface {}` or `map[string]interface {}`. */
-export function withType<T extends GoValue[] | GoMap>(type: string, collection: T): T {
-  collectionTypes.set(collection, type);
+export function withType<T extends Collection>(type: string, collection: T): T {
+  collection[GO_TYPE] = type;
   return collection;
 }
 
-export function withTypeOf<T extends GoValue[] | GoMap>(original: T, copy: T): T {
-  const type = collectionTypes.get(original);
+export function withTypeOf<T extends Collection>(original: T, copy: T): T {
+  const type = original[GO_TYPE];
   return type === undefined ? copy : withType(type, copy);
 }
 
@@ -117,7 +119,8 @@ export function typeOf(value: GoValue): string {
   if (typeof value === "boolean") return "bool";
   if (typeof value !== "object") return integerOf(value) === undefined ? "float64" : "int64";
   if (value instanceof Boxed) return value.type;
-  return collectionTypes.get(value) ?? (Array.isArray(value) ? "[]interface {}" : "map[string]interface {}");
+  const collection: Collection = value;
+  return collection[GO_TYPE] ?? (Array.isArray(value) ? "[]interface {}" : "map[string]interface {}");
 }
 
 /** What a map gives for a key that it lacks. */

@@ -1,5 +1,5 @@
 import { fail } from "../failure.js";
-import type { Builtin, Parameter } from "../functions/builtin.js";
+import type { Builtin } from "../functions/builtin.js";
 import { findFunction } from "../functions/library.js";
 import { isTrue } from "../go/compare.js";
 import { isString, type GoValue } from "../go/value.js";
@@ -12,6 +12,13 @@ import type { Evaluate, Run, Site } from "./run.js";
 export interface Argument {
   evaluate: Evaluate;
   literal?: Operand;
+}
+
+type Call = (...args: (GoValue | Run)[]) => GoValue;
+
+interface Input {
+  evaluate: Evaluate;
+  convert: (value: GoValue, run: Run) => GoValue;
 }
 
 export function compileCall(name: string, args: Argument[], piped: Evaluate | undefined, site: Site): Evaluate {
@@ -42,34 +49,50 @@ export function bind(builtin: Builtin, args: Argument[], piped: Evaluate | undef
       return fail(`expected ${rest === undefined ? "" : "at least "}${parameters.length} arguments, got ${count}`);
     };
   }
-  const call = builtin.call as (...args: (GoValue | Run)[]) => GoValue; // The conversions give it what it declared.
-  const conversions = Array.from({ length: count }, (_, i) => {
-    const parameter: Parameter = parameters[i] ?? rest ?? "any";
+  const call = builtin.call as Call; // The conversions give it what it declared.
+  const inputs = Array.from({ length: count }, (_, i): Input => {
+    const parameter = parameters[i] ?? rest ?? "any";
     const constant = convertLiteral(args[i]?.literal, parameter);
-    return constant === undefined ? CONVERSIONS[parameter] : () => constant;
+    const evaluate = args[i]?.evaluate ?? piped ?? (() => undefined);
+    return { evaluate, convert: constant === undefined ? CONVERSIONS[parameter] : () => constant };
   });
-  const evaluators = args.map(({ evaluate }) => evaluate);
-
+  const steps = cost + count;
+  const [first, second] = inputs;
+  // Most calls have one or two arguments, and these need no list.
+  if (subject === undefined && first !== undefined && count === 1 && parameters.length === (rest ? 0 : 1)) {
+    return (run, dot) => {
+      const raw = first.evaluate(run, dot);
+      run.enter(site, steps);
+      const value = first.convert(raw, run);
+      return paidFor(call(rest === undefined ? value : [value], run), run);
+    };
+  }
+  if (subject === undefined && first !== undefined && second !== undefined && count === 2 && rest === undefined) {
+    return (run, dot) => {
+      const last = piped?.(run, dot);
+      const left = first.evaluate(run, dot);
+      const right = piped === undefined ? second.evaluate(run, dot) : last;
+      run.enter(site, steps);
+      return paidFor(call(first.convert(left, run), second.convert(right, run), run), run);
+    };
+  }
   return (run, dot) => {
     const last = piped?.(run, dot);
     const values: GoValue[] = [];
-    for (let i = 0; i < evaluators.length; i++) values.push(evaluators[i]?.(run, dot));
+    for (let i = 0; i < args.length; i++) values.push(inputs[i]?.evaluate(run, dot));
     if (piped !== undefined) values.push(last);
-    run.site = site;
-    run.spend(cost + count);
+    run.enter(site, steps);
     const isDerived = subject !== undefined && run.isTyped;
     if (isDerived && isAbsent(values[subject])) return builtin.nothing === undefined ? NOTHING : builtin.nothing();
     const staysOwn = isDerived && isOwn(values[subject]) && values.every((value) => !isString(value) || isOwn(value));
-    for (let i = 0; i < count; i++) values[i] = conversions[i]?.(values[i], run);
+    for (let i = 0; i < count; i++) values[i] = inputs[i]?.convert(values[i], run);
     if (rest !== undefined) values.push(values.splice(parameters.length));
-    const result =
-      values.length === 1
-        ? call(values[0], run)
-        : values.length === 2
-          ? call(values[0], values[1], run)
-          : call(...values, run);
-    if (typeof result !== "string") return result;
-    run.spendOnText(result.length);
-    return staysOwn ? ownText(result, site.offset) : result;
+    const result = paidFor(values.length === 2 ? call(values[0], values[1], run) : call(...values, run), run);
+    return staysOwn && typeof result === "string" ? ownText(result, site.offset) : result;
   };
+}
+
+function paidFor(result: GoValue, run: Run): GoValue {
+  if (typeof result === "string") run.spendOnText(result.length);
+  return result;
 }

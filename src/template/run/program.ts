@@ -1,7 +1,7 @@
 import { checkFunction, MUTATING_FUNCTIONS } from "../functions/library.js";
 import { parseTemplate } from "../parse/parser.js";
 import type { Tree } from "../parse/tree.js";
-import { Assembler } from "../typed/assemble.js";
+import { PlanCache } from "../typed/plan-cache.js";
 import type { Engine, Program } from "./run.js";
 import { Scope, type CompileOptions } from "./scope.js";
 import { compileBody } from "./statements.js";
@@ -20,7 +20,7 @@ export function createEngine(tree: Tree, isTyped: boolean): Engine {
   return {
     program: compileProgram(tree, { isTyped }),
     isTyped,
-    assembler: new Assembler(),
+    plans: new PlanCache(),
     compile: (source, embedded) => compileProgram(parse(source), { isTyped, embedded }),
   };
 }

@@ -3,9 +3,9 @@ import { fail } from "../failure.js";
 import { deepCopy } from "../go/copy.js";
 import { Text, type GoMap, type GoValue } from "../go/value.js";
 import { Budget, checkListLength, exceed, MAX_CALL_DEPTH } from "../limits.js";
-import type { Assembler } from "../typed/assemble.js";
 import type { Claims, Loop } from "../typed/claims.js";
 import { datumSlot, Fragment } from "../typed/fragment.js";
+import type { PlanCache } from "../typed/plan-cache.js";
 
 /** What is being evaluated, for the message if it fails. */
 export interface Site {
@@ -32,7 +32,7 @@ export interface Engine {
   program: Program;
   /** True in a conversion, false where the output is Helm's text. */
   isTyped: boolean;
-  assembler: Assembler;
+  plans: PlanCache;
   /** Compiles the source that `tpl` was given. */
   compile(source: string, options: { offset: number; holes: Text[] }): Program;
 }
@@ -60,8 +60,15 @@ export class Run extends Budget {
     this.definitions = [engine.program.definitions];
   }
 
+  /** Starts a call whose arguments are ready. */
+  enter(site: Site, steps: number): void {
+    this.site = site;
+    this.spend(steps);
+  }
+
   emit(text: Text): void {
-    checkListLength(this.output.push(text) >> 1);
+    this.spend(1);
+    checkListLength(this.output.push(text));
   }
 
   /** A value as it is now, which no later `set` can alter. */

@@ -3,16 +3,14 @@ import { isNil, Text, type GoMap, type GoValue } from "../go/value.js";
 /** What Go prints for nil. Helm takes it out of the finished output. */
 export const NO_VALUE = "<no value>";
 
-const standIns = new WeakSet<object>();
+const STAND_IN = Symbol("stands in for a missing map");
 
 /** What `omit` and its like make of a missing map: one that `set` can fill, and that counts as missing while empty. */
 export function standInMap(): GoMap {
-  const map: GoMap = {};
-  standIns.add(map);
-  return map;
+  return { [STAND_IN]: true };
 }
 
-export const isStandIn = (value: object): boolean => standIns.has(value) && Object.keys(value).length === 0;
+export const isStandIn = (value: object): boolean => STAND_IN in value && Object.keys(value).length === 0;
 
 /** Whether a conversion takes this for a value that is not there. */
 export function isAbsent(value: GoValue): boolean {

@@ -3,7 +3,7 @@ import { setOwn } from "../../values/value.js";
 import { resolveScalar } from "../../values/yaml/index.js";
 import { Failure } from "../failure.js";
 import { toUnicode } from "../go/bytes.js";
-import { describe, isGoMap, isNil } from "../go/value.js";
+import { describe, isGoMap, isNil, type GoMap } from "../go/value.js";
 import type { Budget } from "../limits.js";
 import type { Rendered, RenderedMap } from "../types.js";
 import { duplicateKey } from "./claims.js";
@@ -11,12 +11,23 @@ import { coerceScalar, shapeOfKey, toRendered } from "./coerce.js";
 import { fillText, trimPlain, type Piece } from "./fill-text.js";
 import { NOTHING, type Slot } from "./fragment.js";
 import { EMPTY_LITERAL } from "./outline.js";
-import type { EntryPlan, Plan, ScalarPlan } from "./plan.js";
+import type { EntryPlan, ItemPlan, Plan, ScalarPlan, Siblings } from "./plan.js";
+
+/** A map that is being built. */
+interface Draft {
+  map: RenderedMap;
+  shape: Shape | undefined;
+  depth: number;
+  /** The keys that came from data, each with the place of its action. */
+  dataKeys: Map<string, number> | undefined;
+  spreads: { source: GoMap; offset: number }[] | undefined;
+}
 
 /** Puts the slots of one output into its plan. */
 export class Builder {
   private readonly slots: Slot[];
   private readonly budget: Budget;
+  private base = 0;
 
   constructor(slots: Slot[], budget: Budget) {
     this.slots = slots;
@@ -36,14 +47,14 @@ export class Builder {
       case "text":
         return this.text(plan, shape, depth);
       case "map":
-        return this.map(plan.entries, shape, depth);
+        return this.map(plan.runs, shape, depth);
       case "list":
-        return this.list(plan, shape, depth);
+        return this.list(plan.runs, shape, depth);
     }
   }
 
   private slot(index: number): Slot {
-    return this.slots[index] ?? NOTHING;
+    return this.slots[this.base + index] ?? NOTHING;
   }
 
   private void(indexes: number[], shape: Shape | undefined, depth: number): Rendered | undefined {
@@ -74,59 +85,80 @@ export class Builder {
     return coerceScalar(tag === undefined ? toUnicode(text) : resolveScalar({ ...plan.node, text }), shape);
   }
 
-  private list({ items }: Plan & { kind: "list" }, shape: Shape | undefined, depth: number): Rendered[] {
-    this.budget.descend(depth, items.length);
+  private list(runs: Siblings<ItemPlan>[], shape: Shape | undefined, depth: number): Rendered[] {
     const list: Rendered[] = [];
-    for (const item of items) {
-      if (item.kind === "spread") {
-        const spread = toRendered(this.slot(item.index).value, shape, this.budget, depth);
-        if (Array.isArray(spread)) for (const value of spread) list.push(value);
-      } else {
-        const value = this.build(item, shape?.items, depth + 1);
-        if (value !== undefined) list.push(value);
+    const outer = this.base;
+    for (const { base, members } of runs) {
+      this.budget.descend(depth, members.length);
+      this.base = outer + base;
+      for (const item of members) {
+        if (item.kind === "spread") {
+          const spread = toRendered(this.slot(item.index).value, shape, this.budget, depth);
+          if (Array.isArray(spread)) for (const value of spread) list.push(value);
+        } else {
+          const value = this.build(item, shape?.items, depth + 1);
+          if (value !== undefined) list.push(value);
+        }
       }
     }
+    this.base = outer;
     return list;
   }
 
-  private map(entries: EntryPlan[], shape: Shape | undefined, depth: number): RenderedMap {
-    this.budget.descend(depth, entries.length);
-    const map: RenderedMap = {};
-    /** The slot that gave each key from data. It is needed only where a key comes again. */
-    let origins: Map<string, Slot> | undefined;
-    for (const entry of entries) {
-      if (entry.kind === "own") {
-        const key = entry.key !== entry.spelling && shape?.properties.has(entry.spelling) ? entry.spelling : entry.key;
-        const origin = origins?.get(key);
-        if (origin !== undefined && !isGoMap(origin.value)) throw duplicateKey(key, origin.offset);
-        setOwn(map, key, this.build(entry.value, shapeOfKey(shape, key), depth + 1));
-        continue;
-      }
-      const slot = this.slot(entry.index);
-      if (entry.kind === "data") {
-        const key = this.key(entry.key, slot);
-        const value = this.build(entry.value, key === undefined ? undefined : shapeOfKey(shape, key), depth + 1);
-        if (key === undefined && value === undefined) continue;
-        if (key === undefined) throw new Failure("the key of this entry is missing", "template-failed", slot.offset);
-        if (Object.hasOwn(map, key)) throw duplicateKey(key, slot.offset);
-        (origins ??= new Map()).set(key, slot);
-        setOwn(map, key, value);
-        continue;
-      }
-      if (isNil(slot.value) || slot.isNothing) continue;
-      if (!isGoMap(slot.value))
-        throw new Failure(`"<<" takes a map, not ${describe(slot.value)}`, "template-failed", slot.offset);
-      const tracks = origins !== undefined || entries.some((other) => other !== entry && other.kind !== "own");
-      for (const key of Object.keys(slot.value)) {
-        this.budget.spend(2);
-        // As in Helm, a serialized map may override or be overridden, though not by the same action in a loop.
-        const origin = origins?.get(key);
-        if (origin && (!isGoMap(origin.value) || origin.offset === slot.offset)) throw duplicateKey(key, slot.offset);
-        if (tracks) (origins ??= new Map()).set(key, slot);
-        setOwn(map, key, toRendered(slot.value[key], shapeOfKey(shape, key), this.budget, depth + 1));
+  private map(runs: Siblings<EntryPlan>[], shape: Shape | undefined, depth: number): RenderedMap {
+    const draft: Draft = { map: {}, shape, depth, dataKeys: undefined, spreads: undefined };
+    const outer = this.base;
+    for (const { base, members } of runs) {
+      this.budget.descend(depth, members.length);
+      this.base = outer + base;
+      for (const entry of members) {
+        if (entry.kind === "own") this.addOwn(entry, draft);
+        else if (entry.kind === "data") this.addData(entry, draft);
+        else this.addSpread(this.slot(entry.index), draft);
       }
     }
-    return map;
+    this.base = outer;
+    return draft.map;
+  }
+
+  private addOwn(entry: EntryPlan & { kind: "own" }, { map, shape, depth, dataKeys }: Draft): void {
+    const key = entry.key !== entry.spelling && shape?.properties.has(entry.spelling) ? entry.spelling : entry.key;
+    if (dataKeys?.has(key)) throw duplicateKey(key, dataKeys.get(key));
+    setOwn(map, key, this.build(entry.value, shapeOfKey(shape, key), depth + 1));
+  }
+
+  private addData(entry: EntryPlan & { kind: "data" }, draft: Draft): void {
+    const slot = this.slot(entry.index);
+    const key = this.key(entry.key, slot);
+    const value = this.build(
+      entry.value,
+      key === undefined ? undefined : shapeOfKey(draft.shape, key),
+      draft.depth + 1,
+    );
+    if (key === undefined && value === undefined) return;
+    if (key === undefined) throw new Failure("the key of this entry is missing", "template-failed", slot.offset);
+    if (Object.hasOwn(draft.map, key)) throw duplicateKey(key, slot.offset);
+    (draft.dataKeys ??= new Map()).set(key, slot.offset);
+    setOwn(draft.map, key, value);
+  }
+
+  /** As in Helm, a serialized map may override or be overridden, though not by the same action in a loop. */
+  private addSpread({ value: source, offset, isNothing }: Slot, draft: Draft): void {
+    if (source === null || isNothing) return;
+    if (!isGoMap(source)) throw new Failure(`"<<" takes a map, not ${describe(source)}`, "template-failed", offset);
+    const { map, shape, depth, dataKeys } = draft;
+    const spreads = (draft.spreads ??= []);
+    const isFresh = spreads.length === 0 && dataKeys === undefined;
+    for (const key of Object.keys(source)) {
+      this.budget.spend(2);
+      if (!isFresh && Object.hasOwn(map, key)) {
+        this.budget.spend(spreads.length);
+        const isRepeated = spreads.some((earlier) => earlier.offset === offset && Object.hasOwn(earlier.source, key));
+        if (isRepeated || dataKeys?.has(key)) throw duplicateKey(key, offset);
+      }
+      setOwn(map, key, toRendered(source[key], shapeOfKey(shape, key), this.budget, depth + 1));
+    }
+    spreads.push({ source, offset });
   }
 
   private key(plan: ScalarPlan, slot: Slot): string | undefined {

@@ -6,6 +6,7 @@ import { Fragment, indentLines, leavesOf, OwnText, stringSlot, type Leaf } from 
 /** `indent` and `nindent` in a conversion. The spaces are the template's own, and data is left as it is. */
 export function indentText(text: Text, width: number, prefix: string, run: Run): Text {
   const leaves = leavesOf(text, run).map((leaf) => {
+    run.spend(4);
     if (!(leaf instanceof OwnText)) return leaf.indented(width);
     const indented = indentLines(leaf.text, width);
     run.spendOnText(indented.length);
@@ -25,6 +26,7 @@ export function sliceText(whole: Text, start: number, end: number, run: Run): Te
   const { text } = whole;
   if (start === 0 && end === text.length) return whole;
   const leaves = leavesOf(whole, run);
+  run.spend(20 + 2 * leaves.length);
   const isYaml = leaves.some((leaf) => (leaf instanceof OwnText ? STRUCTURE.test(leaf.text) : leaf.form !== "datum"));
   const sparesData = (cut: string): boolean => isYaml && !NOT_SPACE.test(cut);
   // An earlier cut may have spared some, so the leaves can hold more than the text.

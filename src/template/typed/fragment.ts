@@ -11,12 +11,22 @@ export class OwnText extends Text {
   readonly offset: number;
   /** Whether the template has these very characters there, so that a place in one is a place in the other. */
   readonly isVerbatim: boolean;
+  private cost: number | undefined;
 
   constructor(text: string, offset: number, isVerbatim = false) {
     super();
     this.text = text;
     this.offset = offset;
     this.isVerbatim = isVerbatim;
+  }
+
+  /** The steps that reading it as YAML takes, which grow with the nodes that it may start. */
+  get parseCost(): number {
+    if (this.cost === undefined) {
+      this.cost = this.text.length >> 3;
+      for (const indicator = /[-,:[{]/g; indicator.test(this.text);) this.cost += 10;
+    }
+    return this.cost;
   }
 }
 
@@ -89,8 +99,8 @@ export class Fragment extends Text {
       this.isNothing &&= part.isNothing;
       this.isOwn &&= isOwn(part);
     }
-    checkListLength(this.count >> 1);
-    budget.spend(parts.length + 2);
+    checkListLength(this.count);
+    budget.spend(parts.length + 8);
   }
 
   get text(): string {
@@ -116,7 +126,7 @@ export function flatten(parts: readonly Text[], budget: Budget, isKept?: (fragme
       } else {
         for (const inner of part.parts.toReversed()) pending.push(inner);
         budget.spend(part.parts.length);
-        checkListLength((opened += part.parts.length) >> 1);
+        checkListLength((opened += part.parts.length));
       }
     }
   }

@@ -22,6 +22,7 @@ export function outline(leaves: readonly Text[], budget: Budget): Outline {
   for (const leaf of leaves) {
     if (leaf instanceof OwnText && leaf.text !== "") {
       checkTextLength((text += leaf.text).length);
+      budget.spend(leaf.parseCost);
     } else if (leaf instanceof Slot) {
       text += HOLES[holeKind(leaf, budget)];
       slots.push(leaf);
@@ -33,6 +34,8 @@ export function outline(leaves: readonly Text[], budget: Budget): Outline {
       slots.push(stringSlot(leaf.text, 0));
     }
   }
+  // The price is the same whether or not the plan is cached, so that a template fails either always or never.
+  budget.spend(50 + 6 * slots.length);
   return { text, slots };
 }
 

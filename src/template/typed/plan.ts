@@ -1,9 +1,9 @@
+import { CozyschemaError } from "../../values/errors.js";
 import { MAX_NESTING } from "../../values/json.js";
 import type { Value } from "../../values/value.js";
-import { mergedEntries, resolveKey, resolveScalar } from "../../values/yaml/index.js";
+import { mergedEntries, parseYamlNodes, resolveKey, resolveScalar } from "../../values/yaml/index.js";
 import type { MapNode, ScalarNode, YamlNode } from "../../values/yaml/index.js";
 import { errorAt } from "../../values/yaml/source.js";
-import type { Budget } from "../limits.js";
 import { markerPattern, type Skeleton } from "./skeleton.js";
 
 /** A slot within a scalar. `stripped` is the indentation that a block scalar takes from its line. */
@@ -27,34 +27,51 @@ export type EntryPlan =
 
 /** How to build the result from the slots of any output with the same outline. */
 export type Plan =
-  | ScalarPlan
-  | { kind: "map"; entries: EntryPlan[] }
-  | { kind: "list"; items: (Plan | { kind: "spread"; index: number })[] };
+  ScalarPlan | { kind: "map"; runs: Siblings<EntryPlan>[] } | { kind: "list"; runs: Siblings<ItemPlan>[] };
 
-export class Planner {
+export type ItemPlan = Plan | { kind: "spread"; index: number };
+
+/** Entries or items that were parsed together. Their slots count from `base`. */
+export interface Siblings<Member> {
+  base: number;
+  members: Member[];
+}
+
+/** The plan, or why the skeleton is not YAML. */
+export function planSkeleton(skeleton: Skeleton): Plan | CozyschemaError {
+  try {
+    const [root, extra] = parseYamlNodes(skeleton.text).filter((node) => !isMissing(node));
+    return extra === undefined
+      ? new Planner(skeleton).root(root)
+      : errorAt(skeleton, extra.offset, "it has more than one document");
+  } catch (error) {
+    if (error instanceof CozyschemaError) return error;
+    throw error;
+  }
+}
+
+class Planner {
   private readonly skeleton: Skeleton;
-  private readonly budget: Budget;
   private readonly marker: RegExp;
 
-  constructor(skeleton: Skeleton, budget: Budget) {
+  constructor(skeleton: Skeleton) {
     this.skeleton = skeleton;
-    this.budget = budget;
     this.marker = markerPattern(skeleton.fence);
   }
 
   root(node: YamlNode | undefined): Plan {
-    return node === undefined || isMissing(node) ? this.voids(0, -1) : this.plan(node, 0);
+    return node === undefined ? this.voids(0, -1) : this.plan(node, 0);
   }
 
   private plan(node: YamlNode, depth: number): Plan {
-    this.budget.spend(4);
     if (node.kind === "scalar")
       return isMissing(node) ? this.voids(node.offset, this.columnOf(node.offset) - 1) : this.scalar(node);
     if (depth >= MAX_NESTING) {
       throw errorAt(this.skeleton, node.offset, `it nests more than ${MAX_NESTING} deep`, "limit-exceeded");
     }
-    if (node.kind === "map") return { kind: "map", entries: this.entries(node, depth + 1) };
-    return { kind: "list", items: node.items.map((item) => this.spread(item, "l") ?? this.plan(item, depth + 1)) };
+    if (node.kind === "map") return { kind: "map", runs: [{ base: 0, members: this.entries(node, depth + 1) }] };
+    const members = node.items.map((item) => this.spread(item, "l") ?? this.plan(item, depth + 1));
+    return { kind: "list", runs: [{ base: 0, members }] };
   }
 
   private entries(map: MapNode, depth: number): EntryPlan[] {
@@ -146,9 +163,9 @@ export class Planner {
   }
 
   private columnOf(offset: number): number {
-    const column = offset - this.skeleton.text.lastIndexOf("\n", offset - 1) - 1;
-    this.budget.spend(column >> 4);
-    return Math.max(column, 0);
+    // No block is indented this far, and a long line of flow style is not searched again and again.
+    const before = this.skeleton.text.slice(Math.max(0, offset - 1000), offset);
+    return before.length - before.lastIndexOf("\n") - 1;
   }
 }
 
