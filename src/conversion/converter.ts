@@ -7,7 +7,16 @@ import { withoutReservedKeys } from "./fields.js";
 import { decodePreserved, encodePreserved, type Overlays } from "./preserved.js";
 import { legacyVersion, stamp, stampedVersion } from "./stamp.js";
 import { normalize } from "./step.js";
-import type { Converter, MigrationResult, Stored, Version, VersionSource, WriteRequest, WriteResult } from "./types.js";
+import type {
+  Converter,
+  Draft,
+  MigrationResult,
+  Stored,
+  Version,
+  VersionSource,
+  WriteRequest,
+  WriteResult,
+} from "./types.js";
 import { VersionTree } from "./version-tree.js";
 import { type Home, Views } from "./views.js";
 import { admitWrite, lossWarnings } from "./write.js";
@@ -40,6 +49,7 @@ export function createConverter(sources: readonly VersionSource[], options: Conv
     convert: (values, route) => valid(project(values, route), tree.get(route.to)),
     storedVersion: (stored) => stampedVersion(tree, stored.values).name,
     read: (stored, version) => Views.open(tree, homeOf(tree, stored)).spec(tree.get(version)),
+    draft: (stored) => draftOf(tree, Views.open(tree, homeOf(tree, stored))),
     write: (request) => write(tree, request, storage),
     migrate: (stored, to) => migrate(tree, stored, tree.get(to)),
   };
@@ -47,6 +57,13 @@ export function createConverter(sources: readonly VersionSource[], options: Conv
 
 function homeOf(tree: VersionTree, { values, preserved }: Stored): Home {
   return { version: stampedVersion(tree, values), values, overlays: decodePreserved(preserved) };
+}
+
+function draftOf(tree: VersionTree, views: Views): Draft {
+  return {
+    spec: (name) => views.spec(tree.get(name)),
+    edit: (name, spec) => draftOf(tree, views.edit(tree.get(name), normalize(tree.get(name), spec))),
+  };
 }
 
 function storedOf({ version, values, overlays }: Home, previous: Stored | undefined): Stored {

@@ -61,6 +61,13 @@ export interface MigrationResult {
   setAside: string[];
 }
 
+/** An application on which edits can be tried. Nothing is validated, and each version is converted once. */
+export interface Draft {
+  spec(version: string): Values;
+  /** What a write of `spec` would leave. */
+  edit(version: string, spec: Values): Draft;
+}
+
 /**
  * Converts between the versions of one application. Every method is pure and leaves its arguments alone.
  *
@@ -81,6 +88,7 @@ export interface Converter {
   storedVersion(stored: Stored): string;
   /** The spec that a client of `version` sees, defaults included. Stored values that are invalid still read. */
   read(stored: Stored, version: string): Values;
+  draft(stored: Stored): Draft;
   /** Admits the spec, with ratcheting against `previous`, and works out what to store. */
   write(request: WriteRequest): WriteResult;
   /** Stores the same application in another version. Throws if the result is invalid, or if invalid values would be dropped. */

@@ -115,6 +115,7 @@ export function createApi({ backend, access, registry, limits, closing, intercep
       watchSignal: watcher.signal,
       warnings: new Set(),
       readBody: () => readBody(request),
+      authorize: (attributes) => authorize(user, attributes),
     };
     const route = (trace.route = routeOf(call));
     // Discovery is the aggregator's availability probe: refusing it under load would take the whole API away.

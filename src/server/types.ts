@@ -50,6 +50,8 @@ export interface Call {
   /** Each goes to the client in a `Warning` header. */
   warnings: Set<string>;
   readBody(): Promise<Buffer>;
+  /** Fails with 403 unless the user has a right beyond the one that the request was let in with. */
+  authorize(attributes: Attributes): Promise<void>;
 }
 
 export type Reply =

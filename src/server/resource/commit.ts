@@ -4,6 +4,8 @@ import { storedOf, withStored } from "../../releases/stored.js";
 import { CozyschemaError, type FieldError, ValidationError } from "../../values/errors.js";
 import { mapAt } from "../../values/path.js";
 import { isEqual, isMap, type Values } from "../../values/value.js";
+import type { Manager } from "../apply/managers.js";
+import { withOwnership } from "../apply/track.js";
 import { forbidden, forbiddenField, invalidApplication } from "../failures.js";
 import type { NamespacedScope, Operation, Scope } from "../types.js";
 import { metadataErrors, nameErrors } from "./metadata-errors.js";
@@ -18,6 +20,8 @@ export interface Change {
   previous: Values | undefined;
   application: Values;
   options: WriteOptions;
+  /** Who owns what after an apply. For any other write, that follows from what it changes. */
+  managers?: readonly Manager[];
 }
 
 /** Admits a change and stores it, unless it changes nothing. Every write comes through here. Returns the release. */
@@ -32,7 +36,7 @@ export async function commit(scope: NamespacedScope, change: Change): Promise<Va
   if (previous === undefined) errors.unshift(...nameErrors(name, scope.definition.prefix));
   if (errors.length > 0) throw invalidApplication(scope, name, errors);
 
-  const release = withApplicationMetadata(withValues, metadata);
+  const release = withOwnership(scope, change, withApplicationMetadata(withValues, metadata));
   if (previous !== undefined && isEqual(release, change.release)) return change.release;
   const { store } = scope.backend;
   try {
@@ -53,7 +57,7 @@ function finishesDeletion({ previous, application }: Change): boolean {
   return (
     before?.deletionTimestamp !== undefined &&
     finalizersOf(after).length < finalizersOf(before).length &&
-    isEqual({ ...after, finalizers: [] }, { ...before, finalizers: [] }) &&
+    isEqual({ ...after, finalizers: [], managedFields: [] }, { ...before, finalizers: [], managedFields: [] }) &&
     isEqual(application.spec, previous?.spec)
   );
 }

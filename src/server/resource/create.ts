@@ -48,7 +48,7 @@ function generatedName(start: string, prefix: string): string {
 }
 
 /** The tenant cannot see a release of another kind, and would be puzzled by a name that is taken and not found. */
-async function nameTaken(scope: NamespacedScope, name: string): Promise<KubeError> {
+export async function nameTaken(scope: NamespacedScope, name: string): Promise<KubeError> {
   const key = { namespace: scope.namespace, name: scope.definition.prefix + name };
   const holder = await scope.backend.store.get(key).catch(() => undefined);
   const isForeign = holder !== undefined && !holdsKind(scope, holder);

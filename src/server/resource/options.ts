@@ -4,7 +4,7 @@ import type { FieldError } from "../../values/errors.js";
 import { forbiddenField, invalid, invalidValue } from "../failures.js";
 import type { Call } from "../types.js";
 
-const MAX_MANAGER_LENGTH = 128;
+export const MAX_MANAGER_LENGTH = 128;
 const VALIDATION_MODES = ["", "Ignore", "Strict", "Warn"];
 
 export interface WriteOptions {
@@ -17,6 +17,7 @@ export interface WriteOptions {
 export function writeOptions(
   { query, headers }: Call,
   kind: "CreateOptions" | "UpdateOptions" | "PatchOptions",
+  { isApply = false } = {},
 ): WriteOptions {
   const { dryRun, fieldManager, fieldValidation = "Warn" } = query;
   const errors = dryRunErrors(dryRun === undefined ? [] : [dryRun]);
@@ -29,7 +30,11 @@ export function writeOptions(
   }
   if (!VALIDATION_MODES.includes(fieldValidation))
     errors.push(unsupported("fieldValidation", fieldValidation, VALIDATION_MODES));
-  if (kind === "PatchOptions" && query.force !== undefined) {
+  if (isApply && fieldManager === undefined) {
+    const message = "Required value: is required for apply patch";
+    errors.push({ field: "fieldManager", reason: "FieldValueRequired", message });
+  }
+  if (kind === "PatchOptions" && !isApply && query.force !== undefined) {
     errors.push(forbiddenField("force", "may not be specified for non-apply patch"));
   }
   refuseOptions(kind, errors);

@@ -1,7 +1,7 @@
 import { badRequest, hasStatus } from "../../kube/errors.js";
-import { readApplicationShell } from "../../releases/application.js";
 import { valueAt } from "../../values/path.js";
 import { isMap, type Value, type Values } from "../../values/value.js";
+import { apply } from "../apply/apply.js";
 import { unsupportedMediaType } from "../http/media.js";
 import { applyJsonPatch, parseJsonPatch } from "../patches/json-patch.js";
 import { applyMergePatch } from "../patches/merge-patch.js";
@@ -10,14 +10,15 @@ import { commit } from "./commit.js";
 import { contentTypeOf, decodeAs } from "./decode.js";
 import { writeOptions } from "./options.js";
 import { present, presentItemOrShell } from "./present.js";
-import { applicationOf, getRelease, typeOf } from "./releases.js";
+import { applicationOf, getRelease, shellOf } from "./releases.js";
 import { retryOnConflict } from "./retry.js";
 import { readSubmitted } from "./submitted.js";
 import { assertFresh, assertSameName } from "./update.js";
 
 const JSON_PATCH = "application/json-patch+json";
 const MERGE_PATCH = "application/merge-patch+json";
-export const PATCH_TYPES = [JSON_PATCH, MERGE_PATCH];
+const APPLY_PATCH = "application/apply-patch+yaml";
+export const PATCH_TYPES = [JSON_PATCH, MERGE_PATCH, APPLY_PATCH];
 
 interface Patch {
   applyTo(application: Values): Value;
@@ -28,6 +29,7 @@ interface Patch {
 export async function patch(scope: NamespacedScope, name: string): Promise<Reply> {
   const type = contentTypeOf(scope.call);
   if (!PATCH_TYPES.includes(type)) throw unsupportedMediaType(PATCH_TYPES);
+  if (type === APPLY_PATCH) return apply(scope, name);
   const options = writeOptions(scope.call, "PatchOptions");
   const { value, complaints } = decodeAs("json", await scope.call.readBody());
   const edit = type === JSON_PATCH ? jsonPatch(value) : mergePatch(value);
@@ -45,7 +47,7 @@ export async function patch(scope: NamespacedScope, name: string): Promise<Reply
 
 /** The garbage collector's patches, and the removal of a finalizer, must work whatever the state of the values. */
 function baseForMetadata(scope: NamespacedScope, release: Values): Values {
-  const shell = readApplicationShell(release, typeOf(scope));
+  const shell = shellOf(scope, release);
   if (scope.representation.form === "metadata" || valueAt(shell, "metadata", "deletionTimestamp")) return shell;
   try {
     return applicationOf(scope, release);

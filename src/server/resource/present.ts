@@ -1,10 +1,8 @@
-import { readApplicationShell } from "../../releases/application.js";
-import { applicationMetadata } from "../../releases/application-metadata.js";
 import { hasStatus } from "../../kube/errors.js";
 import { stringAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
 import type { Scope } from "../types.js";
-import { applicationOf, typeOf } from "./releases.js";
+import { applicationOf, shellOf } from "./releases.js";
 import { TABLE_COLUMNS, tableRow } from "./table.js";
 
 /** One item of a list, in the form that the caller asked for. Metadata alone needs no conversion, and never fails. */
@@ -58,8 +56,9 @@ function itemType({ backend, definition, version, representation }: Scope): { ap
 }
 
 function presentShell(scope: Scope, release: Values): Values {
-  if (scope.representation.form !== "metadata") return shape(scope, readApplicationShell(release, typeOf(scope)));
-  return { ...itemType(scope), metadata: applicationMetadata(release, scope.definition.prefix) };
+  const shell = shellOf(scope, release);
+  if (scope.representation.form !== "metadata") return shape(scope, shell);
+  return { ...itemType(scope), metadata: shell.metadata ?? {} };
 }
 
 function shape(scope: Scope, application: Values): Values {

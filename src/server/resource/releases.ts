@@ -1,9 +1,10 @@
 import { kubeError, KubeError } from "../../kube/errors.js";
-import { type ApplicationType, readApplication } from "../../releases/application.js";
+import { type ApplicationType, readApplication, readApplicationShell } from "../../releases/application.js";
 import { belongsTo } from "../../releases/identity.js";
 import { CozyschemaError } from "../../values/errors.js";
 import { mapAt, stringAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
+import { withManagedFields } from "../apply/record.js";
 import { conflict, describeObject, detailsOf, forbidden, notFound, STALE_OBJECT, unavailable } from "../failures.js";
 import type { NamespacedScope, Scope } from "../types.js";
 
@@ -33,10 +34,15 @@ export async function getRelease(scope: NamespacedScope, name: string): Promise<
 /** The application in the caller's version. A release that cannot be converted fails with 410 or 500. */
 export function applicationOf(scope: Scope, release: Values): Values {
   try {
-    return readApplication(release, typeOf(scope));
+    return withManagedFields(scope, readApplication(release, typeOf(scope)), release);
   } catch (error) {
     throw conversionFailure(scope, release, error);
   }
+}
+
+/** The application without its spec, which needs no conversion and never fails. */
+export function shellOf(scope: Scope, release: Values): Values {
+  return withManagedFields(scope, readApplicationShell(release, typeOf(scope)), release);
 }
 
 export function conversionFailure(scope: Scope, release: Values, error: unknown): unknown {

@@ -70,7 +70,7 @@ function readMetadata(scope: Scope, given: Value): Values {
   return mapAt(read(given, { type: "object", properties: METADATA_FIELDS }, ["metadata"])) ?? {};
 }
 
-function unknownFields({ version }: Scope, object: Values): Path[] {
+export function unknownFields({ version }: Scope, object: Values): Path[] {
   const strangers = (path: Path, known: readonly string[]): Path[] => {
     const keys = Object.keys(mapAt(object, ...path) ?? {}).filter((key) => !known.includes(key));
     return keys.sort().map((key) => [...path, key]);

@@ -1,0 +1,105 @@
+import { compare, type Comparison } from "../../conversion/ownership/compare.js";
+import {
+  difference,
+  type FieldSet,
+  formatSteps,
+  intersection,
+  isEmpty,
+  membersOf,
+  outermost,
+  union,
+  withMembers,
+} from "../../conversion/ownership/field-set.js";
+import { replaceFields } from "../../conversion/ownership/merge.js";
+import { kubeError, type KubeError } from "../../kube/errors.js";
+import { mapAt } from "../../values/path.js";
+import { compareStrings, type Values } from "../../values/value.js";
+import type { Scope } from "../types.js";
+import type { Manager } from "./managers.js";
+import type { Snapshot } from "./snapshot.js";
+import { halves, trialBudget } from "./trials.js";
+
+/** One apply. `merged` and `result` are in the caller's version, before and after pruning. */
+export interface Attempt {
+  live: Snapshot;
+  merged: Values;
+  result: Values;
+}
+
+/** What an apply does to another manager, in that manager's version. */
+export interface Effect {
+  manager: Manager;
+  /** What only force may take from it. */
+  contested: FieldSet;
+  /** What it owns afterwards. */
+  remaining: FieldSet;
+}
+
+export function effectsOn(scope: Scope, managers: readonly Manager[], { live, merged, result }: Attempt): Effect[] {
+  const own = scope.version.name;
+  return [...new Set(managers.map(({ version }) => version))].flatMap((version) => {
+    const changesBy = (application: Values): Comparison =>
+      version === own
+        ? compare(live.view(own), application, live.node(own))
+        : live.changesTo(live.edit(own, application), version);
+    const { added, modified, removed } = changesBy(result);
+    // Setting a field can remove one in another version, as when a whole list leaves out an entry of a map.
+    const displaced = version === own || isEmpty(removed) ? [] : [intersection(removed, changesBy(merged).removed)];
+    const changed = [modified, ...displaced].reduce(union, added);
+    return managers
+      .filter((manager) => manager.version === version)
+      .map((manager) => ({
+        manager,
+        contested: intersection(manager.fields, changed),
+        remaining: [changed, removed].reduce(difference, manager.fields),
+      }));
+  });
+}
+
+/** The 409 for effects that are all contested. It is worded as Kubernetes's, and its paths are the caller's. */
+export function conflictFailure(scope: Scope, effects: readonly Effect[], attempt: Attempt): KubeError {
+  const mayTry = trialBudget(attempt.result);
+  const groups = effects
+    .map((effect) => {
+      const isOwnVersion = effect.manager.version === scope.version.name;
+      const members = isOwnVersion ? membersOf(effect.contested) : culprits(scope, effect, { ...attempt, mayTry });
+      return { who: describe(scope, effect.manager), paths: members.map(formatSteps) };
+    })
+    .sort((left, right) => compareStrings(left.who, right.who));
+  const causes = groups.flatMap(({ who, paths }) =>
+    paths.map((field) => ({ reason: "FieldManagerConflict", message: `conflict with ${who}`, field })),
+  );
+  const lines = groups.flatMap(({ who, paths }) => [`conflicts with ${who}:`, ...paths.map((path) => `- ${path}`)]);
+  const [first] = causes;
+  const message =
+    first !== undefined && causes.length === 1
+      ? `Apply failed with 1 conflict: ${first.message}: ${first.field}`
+      : `Apply failed with ${causes.length} conflicts: ${lines.join("\n")}`;
+  return kubeError({ code: 409, reason: "Conflict", message, details: { causes } });
+}
+
+function describe({ backend }: Scope, { name, operation, version }: Manager): string {
+  return JSON.stringify(name) + (operation === "Update" ? ` using ${backend.group}/${version}` : "");
+}
+
+/** The caller's changes that reach what a manager owns in another version. Where none does alone, several are named. */
+function culprits(
+  scope: Scope,
+  { manager, contested }: Effect,
+  search: Attempt & { mayTry: () => boolean },
+): string[][] {
+  const { live, result, mayTry } = search;
+  const own = scope.version.name;
+  const [before, node] = [live.view(own), live.node(own)];
+  const reaches = (changes: string[][]): boolean => {
+    const trial = mapAt(replaceFields(before, { fields: withMembers(changes), source: result }, node)) ?? {};
+    const effects = Object.values(live.changesTo(live.edit(own, trial), manager.version));
+    return effects.some((fields) => !isEmpty(intersection(fields, contested)));
+  };
+  const narrow = (changes: string[][]): string[][] => {
+    const guilty = changes.length > 1 ? halves(changes).filter((half) => !mayTry() || reaches(half)) : [];
+    return guilty.length === 0 ? changes : guilty.flatMap(narrow);
+  };
+  const { added, modified, removed } = compare(before, result, node);
+  return narrow(membersOf(outermost([added, modified].reduce(union, removed))));
+}

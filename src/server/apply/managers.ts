@@ -1,0 +1,93 @@
+import { fitToSchema } from "../../conversion/ownership/compare.js";
+import {
+  type FieldSet,
+  fieldSet,
+  formatFieldSet,
+  isEmpty,
+  NO_FIELDS,
+  parseFieldSet,
+  union,
+} from "../../conversion/ownership/field-set.js";
+import { compareStrings } from "../../values/value.js";
+import type { Scope } from "../types.js";
+import type { Entry } from "./record.js";
+import { applicationNode } from "./snapshot.js";
+
+/** As in Kubernetes, the oldest updates beyond this many are gathered under one name. */
+const MAX_UPDATERS = 10;
+const ANCIENT_CHANGES = "ancient-changes";
+
+/** What one manager owns through one operation in one version. */
+export interface Manager {
+  name: string;
+  operation: Entry["operation"];
+  version: string;
+  time: string | undefined;
+  fields: FieldSet;
+}
+
+/** The spec of a retired version means nothing any more. Its manager keeps the metadata, which is the same in all. */
+export function managersOf(scope: Scope, entries: readonly Entry[]): Manager[] {
+  return entries.map(({ manager: name, operation, version, time, fields }) => {
+    const owned = parseFieldSet(fields);
+    const known = scope.definition.converter.versions.find((each) => each.name === version);
+    if (known) return { name, operation, version, time, fields: fitToSchema(owned, applicationNode(known)) };
+    const metadata = fieldSet(false, [["f:metadata", owned.children.get("f:metadata") ?? NO_FIELDS]]);
+    return { name, operation, version: scope.version.name, time, fields: metadata };
+  });
+}
+
+export function ownedBy(managers: readonly Manager[]): FieldSet {
+  return managers.map(({ fields }) => fields).reduce(union, NO_FIELDS);
+}
+
+/**
+ * The entries to record, in Kubernetes's order. Clients take the first entry of a manager that applies for all that it
+ * has, so those that it has in other versions stay behind that one.
+ */
+export function entriesOf(managers: readonly Manager[]): Entry[] {
+  const all = combine(managers);
+  const appliers = all.filter(({ operation }) => operation === "Apply");
+  const current = appliers.filter((each) => appliers.find(({ name }) => name === each.name) === each);
+  const earlier = appliers.filter((each) => !current.includes(each));
+  const updaters = capped(all.filter(({ operation }) => operation === "Update").sort(byAge));
+  return [current, earlier, updaters]
+    .flatMap((group) => group.sort(byAge))
+    .map(({ name, operation, version, time, fields }) => ({
+      manager: name,
+      operation,
+      version,
+      ...(time !== undefined && { time }),
+      fields: formatFieldSet(fields),
+    }));
+}
+
+/** Joins those that have the same name, operation and version, under the later one's time. Drops those that own nothing. */
+function combine(managers: readonly Manager[]): Manager[] {
+  const combined = new Map<string, Manager>();
+  for (const manager of managers.filter(({ fields }) => !isEmpty(fields))) {
+    const key = JSON.stringify([manager.name, manager.operation, manager.version]);
+    combined.set(key, { ...manager, fields: union(combined.get(key)?.fields ?? NO_FIELDS, manager.fields) });
+  }
+  return [...combined.values()];
+}
+
+function capped(oldestFirst: Manager[]): Manager[] {
+  const renamed = new Set<Manager>();
+  const oldest = new Map<string, Manager>();
+  let excess = oldestFirst.length - MAX_UPDATERS;
+  for (const manager of oldestFirst) {
+    const first = oldest.get(manager.version);
+    if (first === undefined) oldest.set(manager.version, manager);
+    else if (excess-- > 0) renamed.add(first).add(manager);
+  }
+  return combine(oldestFirst.map((each) => (renamed.has(each) ? { ...each, name: ANCIENT_CHANGES } : each)));
+}
+
+function byAge(left: Manager, right: Manager): number {
+  return (
+    compareStrings(left.time ?? "", right.time ?? "") ||
+    compareStrings(left.name, right.name) ||
+    compareStrings(left.version, right.version)
+  );
+}

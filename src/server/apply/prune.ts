@@ -1,0 +1,129 @@
+import { type Abandoned, abandonedParts, heldParts } from "../../conversion/ownership/abandoned.js";
+import { compare } from "../../conversion/ownership/compare.js";
+import {
+  difference,
+  type FieldSet,
+  fieldSet,
+  intersection,
+  isEmpty,
+  NO_FIELDS,
+  outermost,
+  union,
+  withMembers,
+} from "../../conversion/ownership/field-set.js";
+import { replaceFields } from "../../conversion/ownership/merge.js";
+import { mapAt } from "../../values/path.js";
+import type { Values } from "../../values/value.js";
+import { tooLarge } from "../http/body.js";
+import type { Scope } from "../types.js";
+import { type Manager, ownedBy } from "./managers.js";
+import { type Snapshot, unlessRefused } from "./snapshot.js";
+import { halves, trialBudget } from "./trials.js";
+
+interface Pruning {
+  live: Snapshot;
+  /** The live application with the configuration merged in, in the caller's version. */
+  merged: Values;
+  configuration: Values;
+  /** What the manager had applied before: one entry for each version. */
+  last: readonly Manager[];
+  /** The other managers, and this one with what it applies now. */
+  owners: readonly Manager[];
+}
+
+const METADATA = withMembers([["f:metadata"]]);
+
+/**
+ * Removes what a manager has stopped applying, unless someone else owns it. What the manager applied in another version,
+ * and the caller's version cannot express, cannot be removed through this one: that is `kept`, and stays the manager's.
+ */
+export function prune(scope: Scope, pruning: Pruning): { application: Values; kept: Manager[] } {
+  const { live, merged, configuration, last, owners } = pruning;
+  const version = scope.version.name;
+  const here = ownedBy(last.filter((entry) => entry.version === version));
+  let application = withoutAbandoned(merged, { version, last: here, owners, base: live, safe: NO_FIELDS });
+
+  const wishes = last
+    .filter((entry) => entry.version !== version)
+    .map((entry) => {
+      const base = live.edit(version, application);
+      const view = base.view(entry.version);
+      const safe = stillApplied(scope, configuration, { base, version: entry.version });
+      const pruned = withoutAbandoned(view, { version: entry.version, last: entry.fields, owners, base, safe });
+      const wished = view.spec === undefined ? undefined : base.edit(entry.version, pruned);
+      application = { ...application, ...wished?.view(version), metadata: pruned.metadata ?? {} };
+      return { entry, wished };
+    });
+
+  const kept = wishes.map(({ entry, wished }) => {
+    const inSpec = fieldSet(false, [["f:spec", entry.fields.children.get("f:spec") ?? NO_FIELDS]]);
+    if (wished?.view(version).spec === undefined) return { ...entry, fields: inSpec };
+    const { added, modified } = wished.changesTo(live.edit(version, application), entry.version);
+    return { ...entry, fields: intersection(inSpec, union(added, modified)) };
+  });
+  return { application, kept };
+}
+
+interface Removal {
+  version: string;
+  last: FieldSet;
+  owners: readonly Manager[];
+  /** What edits of the application are tried on. */
+  base: Snapshot;
+  /** Fields that are known to stay. */
+  safe: FieldSet;
+}
+
+/** Owners in the same version say by their fields what must stay. For the others, each removal is tried. */
+function withoutAbandoned(application: Values, { version, last, owners, base, safe }: Removal): Values {
+  const node = base.node(version);
+  const owned = [safe, METADATA].reduce(union, ownedBy(owners.filter((owner) => owner.version === version)));
+  const abandoned = abandonedParts(application, node, { last, owned });
+  if (abandoned.length === 0) return application;
+  const without = (parts: readonly Abandoned[]): Values => {
+    const fields = withMembers(parts.map(({ steps }) => steps));
+    return mapAt(replaceFields(application, { fields }, node)) ?? {};
+  };
+  const strangers = owners.filter((owner) => owner.version !== version);
+  if (strangers.length === 0) return without(abandoned);
+
+  const whole = base.edit(version, application);
+  const mayTry = trialBudget(application);
+  let removable: Abandoned[] = [];
+  const consider = (parts: Abandoned[]): void => {
+    if (parts.length === 0) return;
+    if (!mayTry()) throw tooLarge("too many dropped fields have owners in other versions; drop fewer at a time");
+    const candidates = [...removable, ...parts];
+    if (!disturbs(strangers, whole, base.edit(version, without(candidates)))) removable = candidates;
+    else if (parts.length > 1) halves(parts).forEach(consider);
+    else consider(parts.flatMap(({ inner }) => inner()));
+  };
+  consider(abandoned);
+  return without(removable);
+}
+
+/** As within one version, an item may go from under a manager that owns only some field in it. */
+function disturbs(owners: readonly Manager[], before: Snapshot, after: Snapshot): boolean {
+  return [...new Set(owners.map(({ version }) => version))].some((version) => {
+    const owned = ownedBy(owners.filter((owner) => owner.version === version));
+    const { modified, removed } = before.changesTo(after, version);
+    const held = heldParts(before.view(version), before.node(version), owned);
+    return !isEmpty(intersection(owned, modified)) || !isEmpty(intersection(held, outermost(removed)));
+  });
+}
+
+/** Fields of another version that the configuration alone gives their present values. This saves trying them. */
+function stillApplied(
+  scope: Scope,
+  { spec }: Values,
+  { base, version }: { base: Snapshot; version: string },
+): FieldSet {
+  const route = { from: scope.version.name, to: version };
+  const [blank, alone] = [{}, mapAt(spec) ?? {}].map((values) =>
+    unlessRefused(() => ({ spec: scope.definition.converter.project(values, route) })),
+  );
+  if (blank === undefined || alone === undefined) return NO_FIELDS;
+  const node = base.node(version);
+  const { added, modified } = compare(blank, alone, node);
+  return difference(union(added, modified), compare(alone, base.view(version), node).modified);
+}

@@ -1,0 +1,101 @@
+import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { parseJson, stringifyJson } from "../../values/json.js";
+import { listAt, mapAt, stringAt, stringMapAt, valueAt } from "../../values/path.js";
+import { isMap, type Value, type Values } from "../../values/value.js";
+import type { Scope } from "../types.js";
+
+const RECORD_ANNOTATION = "cozystack.io/managed-fields";
+const FORMAT = 1;
+/** A longer record is compressed. A shorter one is left for people to read, and costs a list less. */
+const MAX_PLAIN_BYTES = 4 * 1024;
+const MAX_STORED_BYTES = 64 * 1024;
+const MAX_INFLATED_BYTES = 2 * 1024 * 1024;
+/** What Kubernetes allows all the annotations of an object. */
+const MAX_ANNOTATION_BYTES = 256 * 1024;
+
+/** An entry of `metadata.managedFields` as it is stored: without the API group, which is the server's to choose. */
+export type Entry = {
+  manager: string;
+  operation: "Apply" | "Update";
+  version: string;
+  time?: string;
+  fields: Values;
+};
+
+/** The entries that a release records. A record that cannot be read is the same as none. */
+export function readRecord(release: Values): Entry[] {
+  const text = stringAt(release, "metadata", "annotations", RECORD_ANNOTATION);
+  if (text === undefined) return [];
+  try {
+    const record = parseJson(text);
+    if (valueAt(record, "format") !== FORMAT) return [];
+    const deflated = stringAt(record, "deflated");
+    const entries = deflated === undefined ? listAt(record, "entries") : listAt(parseJson(inflate(deflated)));
+    return entries.every(isEntry) ? entries : [];
+  } catch {
+    return [];
+  }
+}
+
+function inflate(base64: string): string {
+  return inflateRawSync(Buffer.from(base64, "base64"), { maxOutputLength: MAX_INFLATED_BYTES }).toString();
+}
+
+/** Clients decode entries into types of their own, so one bad time would break every list that holds it. */
+export function isEntry(entry: Value): entry is Entry {
+  if (!isMap(entry)) return false;
+  const { manager, operation, version, time, fields } = entry;
+  return (
+    typeof manager === "string" &&
+    (operation === "Apply" || operation === "Update") &&
+    typeof version === "string" &&
+    (time === undefined || (typeof time === "string" && time.length === 20 && formatTime(new Date(time)) === time)) &&
+    isMap(fields)
+  );
+}
+
+/** In UTC and whole seconds. An invalid date gives "". */
+export function formatTime(date: Date): string {
+  return Number.isNaN(date.getTime()) ? "" : `${date.toISOString().slice(0, -5)}Z`;
+}
+
+/** A copy of the release that records the entries, or nothing if they do not fit beside its other annotations. */
+export function withRecord(release: Values, entries: Entry[]): Values | undefined {
+  const bare = withoutRecord(release);
+  if (entries.length === 0) return bare;
+  const text = encode(entries);
+  if (text === undefined) return undefined;
+  const annotations = { ...stringMapAt(bare, "metadata", "annotations"), [RECORD_ANNOTATION]: text };
+  if (Buffer.byteLength(Object.entries(annotations).flat().join("")) > MAX_ANNOTATION_BYTES) return undefined;
+  return { ...bare, metadata: { ...mapAt(bare, "metadata"), annotations } };
+}
+
+export function withoutRecord(release: Values): Values {
+  const annotations = { ...mapAt(release, "metadata", "annotations") };
+  delete annotations[RECORD_ANNOTATION];
+  const metadata: Values = { ...mapAt(release, "metadata"), annotations };
+  if (Object.keys(annotations).length === 0) delete metadata.annotations;
+  return { ...release, metadata };
+}
+
+function encode(entries: Entry[]): string | undefined {
+  const plain = Buffer.from(stringifyJson(entries));
+  if (plain.length <= MAX_PLAIN_BYTES) return stringifyJson({ format: FORMAT, entries });
+  if (plain.length > MAX_INFLATED_BYTES) return undefined;
+  const text = stringifyJson({ format: FORMAT, deflated: deflateRawSync(plain).toString("base64") });
+  return text.length > MAX_STORED_BYTES ? undefined : text;
+}
+
+/** An application with the `managedFields` of its release. Each entry is in the version that it was written in. */
+export function withManagedFields({ backend }: Scope, application: Values, release: Values): Values {
+  const managedFields = readRecord(release).map(({ manager, operation, version, time, fields }) => ({
+    manager,
+    operation,
+    apiVersion: `${backend.group}/${version}`,
+    ...(time !== undefined && { time }),
+    fieldsType: "FieldsV1",
+    fieldsV1: fields,
+  }));
+  if (managedFields.length === 0) return application;
+  return { ...application, metadata: { ...mapAt(application, "metadata"), managedFields } };
+}

@@ -1,0 +1,95 @@
+import { compare, type Comparison } from "../../conversion/ownership/compare.js";
+import type { Draft, Version } from "../../conversion/types.js";
+import { storedOf } from "../../releases/stored.js";
+import { LIST_MAP_KEYS, LIST_TYPE, MAP_TYPE } from "../../schema/keywords.js";
+import { buildNode } from "../../schema/node.js";
+import type { SchemaNode } from "../../schema/types.js";
+import { CozyschemaError } from "../../values/errors.js";
+import { mapAt } from "../../values/path.js";
+import { isMap, type Values } from "../../values/value.js";
+import { METADATA_FIELDS } from "../discovery/openapi-schemas.js";
+import type { Scope } from "../types.js";
+
+const { generateName, labels, annotations, finalizers, ownerReferences } = METADATA_FIELDS;
+
+/** The part of the metadata that can have an owner. */
+const METADATA = {
+  generateName,
+  labels,
+  annotations,
+  finalizers: { ...finalizers, [LIST_TYPE]: "set" },
+  ownerReferences: {
+    ...ownerReferences,
+    [LIST_TYPE]: "map",
+    [LIST_MAP_KEYS]: ["uid"],
+    items: { type: "object", [MAP_TYPE]: "atomic" },
+  },
+};
+const ROOT = buildNode({ type: "object", properties: { metadata: { type: "object", properties: METADATA } } }, "crd");
+
+/** The schema of what `ownable` gives. */
+export function applicationNode(version: Version): SchemaNode {
+  return { ...ROOT, properties: new Map([...ROOT.properties, ["spec", version.compiled.root]]) };
+}
+
+/** An application without what nobody owns: its type, name, status and so on. */
+export function ownable({ metadata, spec }: Values): Values {
+  const entries = Object.entries(mapAt(metadata) ?? {}).filter(([key]) => Object.hasOwn(METADATA, key));
+  return { metadata: Object.fromEntries(entries), ...(spec !== undefined && { spec }) };
+}
+
+export function unownedMetadata({ metadata }: Values): Values {
+  return Object.fromEntries(Object.entries(mapAt(metadata) ?? {}).filter(([key]) => !Object.hasOwn(METADATA, key)));
+}
+
+/**
+ * What can be owned of one state of an application, in any version. A version that it cannot be converted to sees no
+ * spec: that is for the write to report, if it matters there.
+ */
+export class Snapshot {
+  readonly #scope: Scope;
+  readonly #metadata: Values;
+  readonly #draft: Draft | undefined;
+
+  private constructor(scope: Scope, application: Values, draft: Draft | undefined) {
+    this.#scope = scope;
+    this.#metadata = mapAt(ownable(application), "metadata") ?? {};
+    this.#draft = draft;
+  }
+
+  /** The application gives the metadata. If it has no spec, the values are left unread. */
+  static of(scope: Scope, application: Values, release: Values): Snapshot {
+    const open = (): Draft => scope.definition.converter.draft(storedOf(release));
+    return new Snapshot(scope, application, application.spec === undefined ? undefined : unlessRefused(open));
+  }
+
+  node(version: string): SchemaNode {
+    return applicationNode(this.#scope.definition.converter.version(version));
+  }
+
+  view(version: string): Values {
+    const spec = unlessRefused(() => this.#draft?.spec(version));
+    return { metadata: this.#metadata, ...(spec && { spec }) };
+  }
+
+  edit(version: string, application: Values): Snapshot {
+    const spec = application.spec ?? {};
+    const draft = isMap(spec) ? unlessRefused(() => this.#draft?.edit(version, spec)) : undefined;
+    return new Snapshot(this.#scope, application, draft);
+  }
+
+  changesTo(later: Snapshot, version: string): Comparison {
+    const [before, after] = [this.view(version), later.view(version)];
+    if (before.spec !== undefined && after.spec !== undefined) return compare(before, after, this.node(version));
+    return compare({ metadata: this.#metadata }, { metadata: later.#metadata }, this.node(version));
+  }
+}
+
+export function unlessRefused<T>(conversion: () => T): T | undefined {
+  try {
+    return conversion();
+  } catch (error) {
+    if (error instanceof CozyschemaError) return undefined;
+    throw error;
+  }
+}
