@@ -45,7 +45,7 @@ async function create(scope: NamespacedScope, request: Apply): Promise<Values> {
   const { name, configuration, options } = request;
   const uid = stringAt(configuration, "metadata", "uid");
   if (uid) {
-    const why = `uid mismatch: the provided object specified UID ${uid}, and no existing object was found`;
+    const why = `uid mismatch: the provided object specified uid ${uid}, and no existing object was found`;
     throw conflict(scope, name, why);
   }
   assertSameName(configuration, name);
