@@ -1,3 +1,4 @@
+import { RULES_NOT_CHECKED } from "../schema/validation/validator.js";
 import { differences } from "../values/differences.js";
 import { CozyschemaError, type FieldError } from "../values/errors.js";
 import { formatPath, type Path, valueAt } from "../values/path.js";
@@ -24,7 +25,8 @@ export interface Refusal {
 export function blameCaller(errors: readonly FieldError[], refusal: Refusal): FieldError[] {
   const written = fieldsOf(refusal.after);
   const judged = fieldsOf(refusal.judged);
-  return errors.map((error, index) => {
+  const faults = errors.filter(({ message }) => message !== RULES_NOT_CHECKED);
+  return faults.map((error, index) => {
     const value = judged.get(plainField(error.field));
     const isShared = value !== undefined && isEqual(value, written.get(plainField(error.field)));
     const cause = isShared || index >= MAX_TRACED ? undefined : trace(error, value, refusal);

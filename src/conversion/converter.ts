@@ -1,5 +1,6 @@
 import type { SchemaOptions } from "../schema/types.js";
 import { ValidationError } from "../values/errors.js";
+import { assertFiniteAndShallow } from "../values/json.js";
 import { formatPath } from "../values/path.js";
 import { isEqual, type Values } from "../values/value.js";
 import { changesOf } from "./edits/patch.js";
@@ -56,6 +57,7 @@ export function createConverter(sources: readonly VersionSource[], options: Conv
 }
 
 function homeOf(tree: VersionTree, { values, preserved }: Stored): Home {
+  assertFiniteAndShallow(values);
   return { version: stampedVersion(tree, values), values, overlays: decodePreserved(preserved) };
 }
 

@@ -12,7 +12,7 @@ const TOKEN = /["[\]{}]|true|false|null|-?\d[\d.eE+-]*/g;
 /** Parses JSON, keeping integers exact to 64 bits. Errors give a place and never quote the text. */
 export function parseJson(text: string, file?: string): Value {
   const value = parseRounding(text, file);
-  assertFiniteAndShallow(value, file, 0);
+  assertFiniteAndShallow(value, file);
   return LONG_INTEGER.test(text) ? reparseExactly(text) : value;
 }
 
@@ -32,7 +32,8 @@ function parseRounding(text: string, file: string | undefined): Value {
   }
 }
 
-function assertFiniteAndShallow(value: Value | undefined, file: string | undefined, depth: number): void {
+/** Refuses what `parseJson` would, in a value that came through `parseDeepJson`. */
+export function assertFiniteAndShallow(value: Value | undefined, file?: string, depth = 0): void {
   if (typeof value === "number" && !Number.isFinite(value)) {
     throw new CozyschemaError("syntax", "a number is too large", { location: { file } });
   }
