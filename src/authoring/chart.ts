@@ -3,7 +3,7 @@ import { CozyschemaError } from "../values/errors.js";
 import { stringAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
 import { parseValues } from "../values/yaml/index.js";
-import { readTextFile } from "./files/text-file.js";
+import { readTextFile } from "../definitions/text-file.js";
 
 export interface Chart {
   dir: string;

@@ -1,3 +1,4 @@
+import { contentSchema } from "../schema/content-schema.js";
 import { checkSchema, compileSchema } from "../schema/index.js";
 import type { CompiledSchema, SchemaOptions } from "../schema/types.js";
 import { CozyschemaError } from "../values/errors.js";
@@ -108,7 +109,7 @@ function findRoot(sources: readonly VersionSource[]): VersionSource {
 /** Compiles the schema of a version. An error names its place in the file. */
 export function compileVersion(source: VersionSource, options: SchemaOptions): CompiledSchema {
   try {
-    return compileSchema(source.schema, options);
+    return compileSchema(options.rootField === "" ? contentSchema(source.schema) : source.schema, options);
   } catch (error) {
     if (!(error instanceof CozyschemaError)) throw error;
     const finding = checkSchema(source.schema, options)[0];

@@ -8,6 +8,8 @@ import { readVersionSource, VERSION_FIELDS } from "./version-source.js";
 
 const HEADER = { apiVersion: "cozystack.io/v1", kind: "ApplicationSchema" };
 
+/** Gives the ApplicationDefinition's file from the package's folder, when that is not in a usual place. */
+export const DEFINITION_ANNOTATION = "cozystack.io/definition";
 /** Marks the package of a plain CRD, and gives that CRD's file from the package's folder. */
 export const CRD_ANNOTATION = "cozystack.io/crd";
 /** What a version of a plain CRD has besides its schema. */

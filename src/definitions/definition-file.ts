@@ -1,24 +1,22 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
-import type { PackageSource } from "../definitions/package.js";
 import { CozyschemaError } from "../values/errors.js";
 import { stringAt } from "../values/path.js";
 import { isMap, type Values } from "../values/value.js";
 import { parseYamlDocuments } from "../values/yaml/index.js";
-import { readTextFile } from "./files/text-file.js";
-
-/** On an ApplicationSchema: where the definition is, from the package's folder, when that is not a usual place. */
-export const DEFINITION_ANNOTATION = "cozystack.io/definition";
+import { defaultDefinition } from "./definition.js";
+import type { OpenPackage, PackageSource } from "./package.js";
+import { readTextFile } from "./text-file.js";
 
 /** Where a package's ApplicationDefinition is, or is to be written. */
-export async function definitionPath(source: PackageSource): Promise<string> {
-  for (const { file } of source.versions.toReversed()) {
-    for (const document of parseYamlDocuments((await readTextFile(file))?.text ?? "", file)) {
-      const path = stringAt(document, "metadata", "annotations", DEFINITION_ANNOTATION);
-      if (path) return join(source.dir, path);
-    }
-  }
-  return usualDefinitionPath(source);
+export function definitionPath(source: PackageSource): string {
+  return source.definitionFile ?? usualDefinitionPath(source);
+}
+
+/** The package's ApplicationDefinition as it is on disk, or the one that `build` would start it with. */
+export async function readDefinition(pkg: OpenPackage, path = definitionPath(pkg)): Promise<Values> {
+  const file = await readTextFile(path);
+  return file ? findDefinition(file.text, path, pkg.name) : defaultDefinition(pkg.name, pkg.converter);
 }
 
 export function usualDefinitionPath({ dir, name }: { dir: string; name: string }): string {

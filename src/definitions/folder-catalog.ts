@@ -1,14 +1,12 @@
-import { readdir, readFile, stat } from "node:fs/promises";
+import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Logger } from "pino";
 import { CozyschemaError, messageOf } from "../values/errors.js";
 import { mapAt } from "../values/path.js";
-import { decodeText } from "../values/text.js";
-import { isMap, type Values } from "../values/value.js";
-import { parseYamlDocuments } from "../values/yaml/index.js";
 import { CatalogState, clashOf } from "./catalog-state.js";
-import { defaultDefinition, definitionFields, parseDefinition } from "./definition.js";
+import { definitionFields, parseDefinition } from "./definition.js";
+import { definitionPath, readDefinition } from "./definition-file.js";
 import { type OpenPackage, openPackage } from "./package.js";
 import type { Catalog, Definition } from "./types.js";
 
@@ -78,9 +76,14 @@ async function signatureOf(dir: string): Promise<string> {
 }
 
 /** The definition that `build` would write: the versions come from `api/`, even if the generated file is out of date. */
-export async function definitionOf({ dir, name, converter }: OpenPackage): Promise<Definition> {
-  const file = join(dir, "cozyrds", `${name}.yaml`);
-  const object = (await readDefinitionFile(file)) ?? defaultDefinition(name, converter);
+export async function definitionOf(pkg: OpenPackage): Promise<Definition> {
+  const { converter, crdFile } = pkg;
+  if (crdFile !== undefined) {
+    const detail = "is the package of a plain CRD, which kube-apiserver serves; this needs the package of a chart";
+    throw new CozyschemaError("usage", detail, { location: { file: pkg.dir } });
+  }
+  const file = definitionPath(pkg);
+  const object = await readDefinition(pkg);
   const application = { ...mapAt(object, "spec", "application") };
   delete application.versions;
   delete application.legacyDefault;
@@ -92,16 +95,4 @@ export async function definitionOf({ dir, name, converter }: OpenPackage): Promi
     if (!(error instanceof CozyschemaError)) throw error;
     throw new CozyschemaError(error.code, error.message, { location: { file }, cause: error });
   }
-}
-
-async function readDefinitionFile(file: string): Promise<Values | undefined> {
-  const bytes = await readFile(file).catch((error: NodeJS.ErrnoException) => {
-    if (error.code === "ENOENT") return undefined;
-    throw new CozyschemaError("file", `cannot be read (${error.code})`, { location: { file }, cause: error });
-  });
-  if (bytes === undefined) return undefined;
-  const documents = parseYamlDocuments(decodeText(bytes, file), file).filter(isMap);
-  const object = documents.find(({ kind }) => kind === "ApplicationDefinition");
-  if (object !== undefined) return object;
-  throw new CozyschemaError("invalid-package", "holds no ApplicationDefinition", { location: { file } });
 }

@@ -1,27 +1,30 @@
-import { readdir, readFile } from "node:fs/promises";
+import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { createConverter } from "../conversion/converter.js";
 import { OBJECT_SCHEMAS } from "../conversion/object-converter.js";
 import type { Converter } from "../conversion/types.js";
-import { compareVersionPriority } from "../kube/names.js";
 import type { SchemaOptions } from "../schema/types.js";
-import { CozyschemaError } from "../values/errors.js";
-import { decodeText } from "../values/text.js";
+import { CozyschemaError, messageOf } from "../values/errors.js";
 import {
   type ApplicationSchema,
   CRD_ANNOTATION,
+  DEFINITION_ANNOTATION,
   type PackageVersion,
   readApplicationSchemas,
 } from "./application-schema.js";
+import { isMissing, readTextFile } from "./text-file.js";
+import { compareAge } from "./version-order.js";
 
 /** The ApplicationSchemas in a package's `api/` folder, not yet compiled. */
 export interface PackageSource {
   dir: string;
   name: string;
-  /** Oldest first, in Kubernetes's order of versions. */
+  /** Oldest first. */
   versions: PackageVersion[];
   /** The CRD's file, if this is the package of a plain CRD and not of a chart. */
-  crdFile?: string | undefined;
+  crdFile: string | undefined;
+  /** Where the ApplicationDefinition is, if the package says so. */
+  definitionFile: string | undefined;
 }
 
 export interface OpenPackage extends PackageSource {
@@ -48,8 +51,9 @@ export async function readPackage(dir: string): Promise<PackageSource> {
   // Editors keep locks and backups in files that start with a dot.
   for (const name of names.filter((each) => /^[^.].*\.ya?ml$/.test(each)).sort()) {
     const file = join(folder, name);
-    const bytes = await readFile(file).catch((error: unknown) => refuseUnreadable(file, error));
-    schemas.push(...readApplicationSchemas(decodeText(bytes, file), file));
+    const text = (await readTextFile(file))?.text;
+    if (text === undefined) throw new CozyschemaError("file", "is a link to nothing", { location: { file } });
+    schemas.push(...readApplicationSchemas(text, file));
   }
   return packageOf(dir, schemas);
 }
@@ -64,14 +68,17 @@ export function packageOf(dir: string, schemas: readonly ApplicationSchema[]): P
   const stranger = schemas.find(({ packageName }) => packageName !== name);
   stranger?.metadata.fail("name", `must be ${JSON.stringify(name)}, as in ${first.version.file}`);
 
-  const versions = schemas.map(({ version }) => version).sort((a, b) => compareVersionPriority(b.name, a.name));
-  const crdFile = schemas.map(({ metadata }) => metadata.child("annotations").string(CRD_ANNOTATION)).find(Boolean);
-  return { dir, name, versions, crdFile: crdFile && join(dir, crdFile) };
+  const versions = schemas.map(({ version }) => version).sort((a, b) => compareAge(a.name, b.name));
+  const fileIn = (annotation: string): string | undefined => {
+    const path = schemas.map(({ metadata }) => metadata.child("annotations").string(annotation)).find(Boolean);
+    return path && join(dir, path);
+  };
+  return { dir, name, versions, crdFile: fileIn(CRD_ANNOTATION), definitionFile: fileIn(DEFINITION_ANNOTATION) };
 }
 
-function refuseUnreadable(file: string, cause: unknown): never {
-  const code = cause instanceof Error && "code" in cause ? String(cause.code) : "unknown error";
-  const isMissing = code === "ENOENT" || code === "ENOTDIR";
-  const detail = isMissing ? "not found; a package keeps its ApplicationSchemas in api/" : `cannot be read (${code})`;
-  throw new CozyschemaError("file", detail, { location: { file }, cause });
+function refuseUnreadable(folder: string, cause: unknown): never {
+  const detail = isMissing(cause)
+    ? "not found; a package keeps its ApplicationSchemas in api/"
+    : `cannot read it: ${messageOf(cause)}`;
+  throw new CozyschemaError("file", detail, { location: { file: folder }, cause });
 }

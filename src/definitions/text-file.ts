@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
-import { CozyschemaError, messageOf } from "../../values/errors.js";
-import { decodeText, encodingOf } from "../../values/text.js";
+import { CozyschemaError, messageOf } from "../values/errors.js";
+import { decodeText, encodingOf } from "../values/text.js";
 
 export interface TextFile {
   text: string;

@@ -1,4 +1,5 @@
 import type { Converter } from "../conversion/types.js";
+import { compareStrings } from "../values/value.js";
 
 /** The version and each target after it, up to the newest version. Just the name, if the converter lacks it. */
 export function targetChain(converter: Converter, name: string): string[] {
@@ -11,10 +12,15 @@ export function isEarlier(converter: Converter, name: string, other: string): bo
   if (name === other || other === converter.legacyDefault) return false;
   if (name === converter.legacyDefault || targetChain(converter, name).includes(other)) return true;
   if (targetChain(converter, other).includes(name)) return false;
-  // Neither converts through the other, so only the names can tell: v1alpha1, v1beta1, v1, v2alpha1.
-  return sortKey(name).localeCompare(sortKey(other), "en", { numeric: true }) < 0;
+  // Neither converts through the other, so only the names can tell.
+  return compareAge(name, other) < 0;
+}
+
+/** Sorts versions in the order in which they are released: v1alpha1, v1beta1, v1, v2alpha1. */
+export function compareAge(left: string, right: string): number {
+  return compareStrings(sortKey(left), sortKey(right));
 }
 
 function sortKey(name: string): string {
-  return name.replace(/^v\d+$/, "$&stable");
+  return name.replace(/^v\d+$/, "$&stable").replace(/\d+/g, (digits) => digits.padStart(10, "0"));
 }

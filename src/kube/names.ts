@@ -33,6 +33,11 @@ export function isLabelValue(text: string): boolean {
   return text === "" || (text.length <= MAX_LABEL_LENGTH && LABEL_TEXT.test(text));
 }
 
+/** Whether a version is named as Kubernetes names its own: v1, v2beta1. */
+export function isRankedVersion(name: string): boolean {
+  return RANKED_VERSION.test(name);
+}
+
 /** Sorts API versions with the one that Kubernetes prefers first: v2, v1, v2beta1, v1alpha2, v1alpha1, then others. */
 export function compareVersionPriority(left: string, right: string): number {
   const [a, b] = [rankOf(left), rankOf(right)];

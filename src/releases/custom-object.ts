@@ -2,11 +2,10 @@ import type { ObjectConverter } from "../conversion/object-converter.js";
 import { decodePreserved, encodePreserved, isFromLaterRelease, type Overlays } from "../conversion/preserved.js";
 import { splitApiVersion } from "../kube/names.js";
 import { preservedOf, withPreserved } from "./stored.js";
+import { RESOURCE_KEYS } from "../schema/object-meta.js";
 import { CozyschemaError } from "../values/errors.js";
 import { stringAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
-
-const ENVELOPE = ["apiVersion", "kind", "metadata"];
 
 /** An object in another version of its CRD. Its metadata stays as it is, but for our annotation. */
 export function convertObject(converter: ObjectConverter, object: Values, apiVersion: string): Values {
@@ -26,7 +25,7 @@ export function convertObject(converter: ObjectConverter, object: Values, apiVer
 /** What conversion works on: `spec`, `status` and any other top-level fields. */
 export function contentOf(object: Values): Values {
   const content = { ...object };
-  for (const key of ENVELOPE) delete content[key];
+  for (const key of RESOURCE_KEYS) delete content[key];
   return content;
 }
 

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { editYaml } from "../../src/authoring/files/edit-yaml.js";
 import { formatYaml } from "../../src/authoring/files/format-yaml.js";
-import { readTextFile } from "../../src/authoring/files/text-file.js";
+import { readTextFile } from "../../src/definitions/text-file.js";
 import { writeFiles } from "../../src/authoring/files/write-files.js";
 import { isEqual } from "../../src/values/value.js";
 import { parseValues } from "../../src/values/yaml/index.js";

@@ -1,4 +1,5 @@
-import { type OpenPackage, openPackage, readPackage } from "../../definitions/package.js";
+import { compilePackage, type OpenPackage, readPackage } from "../../definitions/package.js";
+import { CozyschemaError } from "../../values/errors.js";
 import { crdFiles } from "../crd/crd-files.js";
 import { chartFiles } from "./chart-files.js";
 import { definitionFiles } from "./definition-files.js";
@@ -14,15 +15,10 @@ export interface BuildOptions {
   import?: string | undefined;
 }
 
-/** Works out some of a package's files, or none if they do not apply to it. It writes nothing. */
-type Generator = (pkg: OpenPackage, options: BuildOptions) => Promise<GeneratedFile[]>;
-
-const GENERATORS: readonly Generator[] = [definitionFiles, chartFiles];
-
 /** Every file that follows from a package's api/ folder, fresh or stale. */
 export async function generatedFiles(pkg: OpenPackage, options: BuildOptions): Promise<GeneratedFile[]> {
   if (pkg.crdFile !== undefined) return crdFiles(pkg, pkg.crdFile);
-  return (await Promise.all(GENERATORS.map((generate) => generate(pkg, options)))).flat();
+  return [...(await definitionFiles(pkg, options)), ...(await chartFiles(pkg, options))];
 }
 
 /** The files that a build would change, and what an import could not keep. */
@@ -30,8 +26,12 @@ export async function planBuild(
   dir: string,
   options: BuildOptions,
 ): Promise<{ stale: GeneratedFile[]; notes: string[] }> {
-  const imported =
-    options.import === undefined ? undefined : await importSchema(await readPackage(dir), options.import);
-  const files = await generatedFiles(imported?.pkg ?? (await openPackage(dir)), options);
+  const source = await readPackage(dir);
+  const chartFlag = (["definition", "guard", "import"] as const).find((flag) => options[flag] !== undefined);
+  if (source.crdFile !== undefined && chartFlag !== undefined) {
+    throw new CozyschemaError("usage", `--${chartFlag} is for a chart, and this is the package of a plain CRD`);
+  }
+  const imported = options.import === undefined ? undefined : await importSchema(source, options.import);
+  const files = await generatedFiles(imported?.pkg ?? compilePackage(source), options);
   return { stale: [...(imported ? [imported.file] : []), ...files].filter(isStale), notes: imported?.notes ?? [] };
 }

@@ -3,7 +3,7 @@ import type { OpenPackage } from "../../definitions/package.js";
 import { CozyschemaError } from "../../values/errors.js";
 import { mapAt } from "../../values/path.js";
 import { isEqual, type Values } from "../../values/value.js";
-import { definitionPath, findDefinition } from "../definition-file.js";
+import { definitionPath, findDefinition } from "../../definitions/definition-file.js";
 import { editYaml } from "../files/edit-yaml.js";
 import { formatYaml } from "../files/format-yaml.js";
 import { editedFile, type GeneratedFile } from "./generated-file.js";
@@ -17,7 +17,7 @@ export async function definitionFiles(
   options: { definition?: string | undefined },
 ): Promise<GeneratedFile[]> {
   if (pkg.crdFile !== undefined) return [];
-  const path = options.definition ?? (await definitionPath(pkg));
+  const path = options.definition ?? definitionPath(pkg);
   const edit = (text: string | undefined): string => {
     if (text === undefined) return HEADER + formatYaml(servable(defaultDefinition(pkg.name, pkg.converter), path));
     const present = findDefinition(text, path, pkg.name);

@@ -1,4 +1,4 @@
-import { readTextFile } from "../files/text-file.js";
+import { readTextFile } from "../../definitions/text-file.js";
 import type { FileChange } from "../files/write-files.js";
 
 /** A file as it is and as it should be. There is no text where there is no file. */

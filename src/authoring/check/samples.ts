@@ -7,7 +7,7 @@ import { didYouMean } from "../../values/suggest.js";
 import type { Values } from "../../values/value.js";
 import { parseValues } from "../../values/yaml/index.js";
 import { listFolder } from "../files/list-folder.js";
-import { readTextFile } from "../files/text-file.js";
+import { readTextFile } from "../../definitions/text-file.js";
 import { pathOfError, suggestKey } from "./fields.js";
 import { type CheckFinding, findingFrom } from "./finding.js";
 import { locatorOf } from "./located-values.js";

@@ -1,4 +1,3 @@
-import { defaultDefinition } from "../../definitions/definition.js";
 import type { OpenPackage } from "../../definitions/package.js";
 import { splitApiVersion } from "../../kube/names.js";
 import { DEFAULT_GROUP, HELM_RELEASES, KIND_LABEL } from "../../releases/identity.js";
@@ -6,8 +5,8 @@ import { stringAt } from "../../values/path.js";
 import { didYouMean } from "../../values/suggest.js";
 import type { Value, Values } from "../../values/value.js";
 import { findCrd } from "../crd/crd-file.js";
-import { definitionPath, findDefinition } from "../definition-file.js";
-import { readTextFile } from "../files/text-file.js";
+import { readDefinition } from "../../definitions/definition-file.js";
+import { readTextFile } from "../../definitions/text-file.js";
 
 /** How a package's applications and releases are told from other objects. */
 export interface Identity {
@@ -31,9 +30,7 @@ export async function readIdentity(pkg: OpenPackage): Promise<Identity> {
     const kind = stringAt(spec, "names", "kind") ?? pkg.name;
     return { name: pkg.name, crdGroup: stringAt(spec, "group"), kind, chartRef: undefined };
   }
-  const path = await definitionPath(pkg);
-  const file = await readTextFile(path);
-  const definition = file ? findDefinition(file.text, path, pkg.name) : defaultDefinition(pkg.name, pkg.converter);
+  const definition = await readDefinition(pkg);
   return {
     name: pkg.name,
     crdGroup: undefined,

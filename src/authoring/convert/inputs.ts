@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { CozyschemaError, messageOf } from "../../values/errors.js";
 import { decodeText } from "../../values/text.js";
 import { compareStrings } from "../../values/value.js";
-import { isMissing, readTextFile, type TextFile } from "../files/text-file.js";
+import { isMissing, readTextFile, type TextFile } from "../../definitions/text-file.js";
 
 export const STDIN = "-";
 

@@ -7,7 +7,7 @@ import { listAt, mapAt, stringAt } from "../../values/path.js";
 import { isMap, type Values } from "../../values/value.js";
 import { type GeneratedFile, wholeFile } from "../build/generated-file.js";
 import { formatYaml } from "../files/format-yaml.js";
-import { readTextFile } from "../files/text-file.js";
+import { readTextFile } from "../../definitions/text-file.js";
 import { findCrd } from "./crd-file.js";
 
 const COPIED_FIELDS = ["served", "storage", "deprecated", "deprecationWarning", ...CRD_VERSION_FIELDS];

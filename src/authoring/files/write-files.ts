@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { chmod, constants, copyFile, access, mkdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { CozyschemaError, messageOf } from "../../values/errors.js";
-import { isMissing } from "./text-file.js";
+import { isMissing } from "../../definitions/text-file.js";
 
 export interface FileChange {
   path: string;

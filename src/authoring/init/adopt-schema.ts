@@ -5,7 +5,7 @@ import { parseJson } from "../../values/json.js";
 import { formatPath, listAt, mapAt, type Path, stringAt, valueAt } from "../../values/path.js";
 import { clone, isMap, type Value, type Values } from "../../values/value.js";
 import { unwrapValuesSchema } from "../build/values-schema.js";
-import { readTextFile } from "../files/text-file.js";
+import { readTextFile } from "../../definitions/text-file.js";
 import { Flattener } from "./flatten.js";
 import { foldAlternatives, settleType } from "./settle-type.js";
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, join, relative, resolve, sep } from "node:path";
-import { readApplicationSchemas } from "../../definitions/application-schema.js";
+import { DEFINITION_ANNOTATION, readApplicationSchemas } from "../../definitions/application-schema.js";
 import { definitionVersions, FIRST_VERSION } from "../../definitions/definition.js";
 import { compilePackage, packageOf } from "../../definitions/package.js";
 import { CozyschemaError } from "../../values/errors.js";
@@ -10,15 +10,18 @@ import { isEqual, type Values } from "../../values/value.js";
 import { chartFiles } from "../build/chart-files.js";
 import { type GeneratedFile, isStale, wholeFile } from "../build/generated-file.js";
 import { readChart, readValuesFile } from "../chart.js";
-import { DEFINITION_ANNOTATION, findDefinition, usualDefinitionPath } from "../definition-file.js";
+import { findDefinition, usualDefinitionPath } from "../../definitions/definition-file.js";
+import { planCrdInit } from "../crd/init-crd.js";
 import { formatYaml } from "../files/format-yaml.js";
-import { readTextFile } from "../files/text-file.js";
+import { readTextFile } from "../../definitions/text-file.js";
 import { type Adoption, adoptSchema, readJsonSchema } from "./adopt-schema.js";
 import { completeSchema, inferSchema } from "./infer-schema.js";
 
 export interface InitOptions {
   definition?: string | undefined;
   guard?: boolean | undefined;
+  /** The file of a plain CRD, to adopt instead of a chart. */
+  crd?: string | undefined;
 }
 
 /** The files that make a chart a package with one version, and what the author should know about them. */
@@ -27,6 +30,7 @@ export async function planInit(
   options: InitOptions,
 ): Promise<{ files: GeneratedFile[]; notes: string[] }> {
   await assertNotAdopted(dir);
+  if (options.crd !== undefined) return planCrdInit(dir, options.crd);
   const { schema, notes } = await chartSchema(dir);
   const chartName = (await readChart(dir))?.name ?? basename(resolve(dir));
   const definitionFile = options.definition ?? usualDefinitionPath({ dir, name: chartName });

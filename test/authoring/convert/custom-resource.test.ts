@@ -1,8 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { planCrdInit } from "../../../src/authoring/crd/init-crd.js";
-import { writeFiles } from "../../../src/authoring/files/write-files.js";
 import { scratchFolder } from "../../support/files.js";
 import { cozyschema } from "../../support/run.js";
 
@@ -38,7 +36,7 @@ test("a plain CRD gets a new version, a drafted conversion and converted objects
   const cwd = scratchFolder({ "crd.yaml": crd, "w.yaml": widget("v1", "host: a # ours") });
   const run = (line, input) => cozyschema(line.split(" "), { cwd, input });
   const read = (file) => readFileSync(join(cwd, file), "utf8");
-  await writeFiles((await planCrdInit(cwd, join(cwd, "crd.yaml"))).files);
+  await run("init . --crd crd.yaml");
   expect((await run("bump . v2")).code).toBe(0);
   expect(read("crd.yaml")).toContain("name: v2");
   writeFileSync(join(cwd, "api/v2.yaml"), read("api/v2.yaml").replace("host:", "hostName:"));

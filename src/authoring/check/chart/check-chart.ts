@@ -8,8 +8,8 @@ import { chartFiles, chooseGuard } from "../../build/chart-files.js";
 import { definitionFiles } from "../../build/definition-files.js";
 import { isStale } from "../../build/generated-file.js";
 import { type Chart, readChart } from "../../chart.js";
-import { findDefinition } from "../../definition-file.js";
-import { isMissing } from "../../files/text-file.js";
+import { findDefinition } from "../../../definitions/definition-file.js";
+import { isMissing } from "../../../definitions/text-file.js";
 import { compareCharts, type OldPackage } from "../against/against.js";
 import { type CheckFinding, findingFrom, type Rule } from "../finding.js";
 import type { Sample } from "../samples.js";
@@ -47,6 +47,10 @@ export async function checkChart(pkg: OpenPackage, options: ChartCheck): Promise
     findings.push(...((await attempt(rule, check)) ?? []));
   };
 
+  if (pkg.crdFile !== undefined) {
+    await run("stale", () => staleFiles(pkg, options));
+    return findings;
+  }
   const chart = await attempt("package", () => readChart(pkg.dir));
   if (chart === undefined) return findings;
   const definition = (await attempt("package", () => definitionOf(pkg, options))) ?? {};

@@ -6,7 +6,7 @@ import { stringAt } from "../../../values/path.js";
 import type { Values } from "../../../values/value.js";
 import type { Guard } from "../../build/guard.js";
 import type { Chart } from "../../chart.js";
-import { ancestorsOf, cozystackRoot } from "../../definition-file.js";
+import { ancestorsOf, cozystackRoot } from "../../../definitions/definition-file.js";
 import { listFolder } from "../../files/list-folder.js";
 import type { CheckFinding } from "../finding.js";
 

@@ -1,7 +1,7 @@
 import type { Converter, Version } from "../../../conversion/types.js";
+import { compareAge } from "../../../definitions/version-order.js";
+import { isRankedVersion } from "../../../kube/names.js";
 import type { Fault, Route } from "./trip.js";
-
-const STAGES = ["alpha", "beta"];
 
 /** Both ways round each conversion. When every step is lossless, so is any chain of steps. */
 export function routesOf(converter: Converter): Route[] {
@@ -21,18 +21,9 @@ export function startsInOlder({ start, via, owner }: Route): boolean {
   return (owner === start) !== ownerIsNewer;
 }
 
-/** By the order in which versions are released, where v2alpha1 follows v1. Other names are never newer. */
+/** A name that does not follow Kubernetes's pattern is never newer. */
 function isNewer(version: Version, other: Version): boolean {
-  const [left, right] = [rankOf(version.name), rankOf(other.name)];
-  if (left === undefined || right === undefined) return false;
-  return (left.map((part, index) => part - (right[index] ?? 0)).find((gap) => gap !== 0) ?? 0) > 0;
-}
-
-function rankOf(name: string): number[] | undefined {
-  const [, major, stage, minor = 0] = /^v(\d+)(?:(alpha|beta)(\d+))?$/.exec(name) ?? [];
-  return major === undefined
-    ? undefined
-    : [Number(major), stage ? STAGES.indexOf(stage) : STAGES.length, Number(minor)];
+  return [version, other].every(({ name }) => isRankedVersion(name)) && compareAge(version.name, other.name) > 0;
 }
 
 /**
