@@ -27,7 +27,7 @@ export const DEFAULT_RELEASE_SETTINGS: ReleaseSettings = {
   maxHistory: 5,
 };
 
-export interface NewApplication {
+interface NewApplication {
   namespace: string;
   name: string;
   generateName: string | undefined;

@@ -1,6 +1,8 @@
 import type { Definition } from "../definitions/types.js";
+import { CozyschemaError } from "../values/errors.js";
+import { MAX_NESTING } from "../values/json.js";
 import { listAt, stringAt } from "../values/path.js";
-import { isMap, type Values } from "../values/value.js";
+import { isMap, type Value, type Values } from "../values/value.js";
 import { applicationMetadata } from "./application-metadata.js";
 import { storedOf } from "./stored.js";
 
@@ -16,12 +18,22 @@ export interface ApplicationType {
 
 /** The application that a release holds. Throws if its values cannot be converted. */
 export function readApplication(release: Values, type: ApplicationType): Values {
-  return assemble(release, type, { spec: type.definition.converter.read(storedOf(release), type.version) });
+  const stored = storedOf(release);
+  // The cluster stores values that are deep enough to overflow the stack of whatever walks them.
+  if (nestsDeeperThan(MAX_NESTING, stored.values)) {
+    throw new CozyschemaError("limit-exceeded", `its values nest more than ${MAX_NESTING} deep`);
+  }
+  return assemble(release, type, { spec: type.definition.converter.read(stored, type.version) });
 }
 
 /** Everything but the spec, which even a release that cannot be converted has. */
 export function readApplicationShell(release: Values, type: ApplicationType): Values {
   return assemble(release, type, {});
+}
+
+function nestsDeeperThan(levels: number, value: Value): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((item) => nestsDeeperThan(levels - 1, item));
 }
 
 function assemble(release: Values, { group, definition, version }: ApplicationType, content: Values): Values {

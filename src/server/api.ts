@@ -13,8 +13,8 @@ import { warningHeaders } from "./http/warnings.js";
 import { loggable } from "./log.js";
 import { createServerMetrics } from "./metrics.js";
 import { serveResource } from "./resource/dispatch.js";
-import { attributesOf, parseUrl, type ResourceRoute, routeOf } from "./route.js";
-import type { Access, Attributes, Backend, Call, Reply, User } from "./types.js";
+import { attributesOf, parseUrl, routeOf } from "./route.js";
+import type { Access, Attributes, Backend, Call, Reply, ResourceRoute, User } from "./types.js";
 
 const READER_PATIENCE_MS = 60_000;
 
@@ -28,7 +28,7 @@ export interface Limits {
 
 export const DEFAULT_LIMITS: Limits = { maxRequests: 400, maxWatches: 4000, watcherPatienceMs: 15_000 };
 
-export interface ApiOptions {
+interface ApiOptions {
   backend: Backend;
   access: Access;
   registry: Registry;
@@ -82,8 +82,8 @@ export function createApi({ backend, access, registry, limits, closing, intercep
     });
     if (reply.kind !== "events") {
       sendReply(response, reply);
-      // An answer is in memory until the client has read it, and keeps its seat for as long.
-      if (response.writableLength > 0) await finished(response.setTimeout(READER_PATIENCE_MS)).catch(() => {});
+      // A list is in memory until the client has read it, and keeps its seat for as long.
+      if (reply.kind === "json") await finished(response.setTimeout(READER_PATIENCE_MS)).catch(() => {});
       return;
     }
     metrics.watches.inc();

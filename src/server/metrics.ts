@@ -1,6 +1,6 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
 
-export interface ServerMetrics {
+interface ServerMetrics {
   requests: Counter<"verb" | "resource" | "version" | "code">;
   duration: Histogram<"verb" | "resource">;
   watches: Gauge;

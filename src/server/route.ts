@@ -2,17 +2,7 @@ import { badRequest } from "../kube/errors.js";
 import { parseFieldSelector } from "../kube/selectors.js";
 import type { Query } from "../kube/types.js";
 import { setOwn } from "../values/value.js";
-import type { Attributes, Call } from "./types.js";
-
-export interface ResourceRoute {
-  verb: string;
-  group: string;
-  version: string;
-  resource: string;
-  subresource: string | undefined;
-  namespace: string | undefined;
-  name: string | undefined;
-}
+import type { Attributes, Call, ResourceRoute } from "./types.js";
 
 const VERBS = new Map([
   ["POST", "create"],

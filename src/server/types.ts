@@ -16,18 +16,18 @@ export interface User {
   extra: Record<string, string[]>;
 }
 
+export interface ResourceRoute {
+  verb: string;
+  group: string;
+  version: string;
+  resource: string;
+  subresource: string | undefined;
+  namespace: string | undefined;
+  name: string | undefined;
+}
+
 /** What a request asks for, in the terms of a SubjectAccessReview. */
-export type Attributes =
-  | { verb: string; path: string }
-  | {
-      verb: string;
-      group: string;
-      version: string;
-      resource: string;
-      subresource: string | undefined;
-      namespace: string | undefined;
-      name: string | undefined;
-    };
+export type Attributes = ResourceRoute | { verb: string; path: string };
 
 /** Decides who is calling and what they may do. When it cannot tell, it throws, and the request is refused. */
 export interface Access {

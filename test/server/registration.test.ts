@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { createAuthority, issueCertificate } from "../../src/kube/certificates.js";
 import { parseValues } from "../../src/values/yaml/index.js";
 import { type Cluster, describeCluster, startCluster, waitFor } from "../support/cluster.js";
 import { sharedPath } from "../support/files.js";
@@ -93,8 +94,13 @@ describeCluster("the server's place in a cluster", () => {
     });
   });
 
-  test("another group is served beside ours, with releases of its own", async () => {
+  test("another group is served beside ours, with releases of its own and the operator's certificate", async () => {
     await send("POST", widgetPath("default"), widget("a"));
+    const authority = await createAuthority("operator-ca");
+    const pair = await issueCertificate(authority, { commonName: "beside", hosts: ["beside.default.svc"], days: 7 });
+    const stringData = { "tls.crt": pair.certificate, "tls.key": pair.key, "ca.crt": authority.certificate };
+    const secrets = "/api/v1/namespaces/default/secrets";
+    const secret = await send("POST", secrets, { metadata: { name: "beside-tls" }, stringData });
     const flags = ["--group", "apps.example.org"];
     const beside = await startServe(cluster, {
       resources: ["widgets.v1.apps.example.org"],
@@ -103,6 +109,7 @@ describeCluster("the server's place in a cluster", () => {
     });
     try {
       expect((await send("GET", "/apis/apps.example.org/v1/widgets")).body.items).toEqual([]);
+      expect((await send("GET", `${secrets}/beside-tls`)).body).toEqual(secret.body);
     } finally {
       await beside.stop();
       for (const version of ["v1", "v1alpha1"]) await send("DELETE", `${API_SERVICES}/${version}.apps.example.org`);

@@ -55,6 +55,27 @@ describe.each([
   });
 });
 
+test("a release that is too deep to walk, or that meets a bug, spoils no list", async () => {
+  const { send, backend, definition, logged } = await startApi();
+  let extra = {};
+  for (let depth = 0; depth < 9000; depth++) extra = { extra };
+  const items = [
+    widgetRelease("ns", "deep", extra),
+    widgetRelease("ns", "bug", { size: 13 }),
+    widgetRelease("ns", "a"),
+  ];
+  backend.store.list = async () => ({ items, metadata: {} });
+  const read = definition.converter.read.bind(definition.converter);
+  definition.converter.read = (stored, version) => (stored.values.size === 13 ? null.unlucky : read(stored, version));
+  const list = await send("GET", collection);
+  expect(namesIn(list)).toEqual(["a"]);
+  expect(list.warnings).toEqual([
+    expect.stringContaining("more than 200 deep"),
+    expect.stringContaining("server's log"),
+  ]);
+  expect(logged[0]).toContain("TypeError");
+});
+
 test("nothing answers 404 while definitions are unloaded or broken", async () => {
   const { send, catalog } = await startApi({ isLoaded: false });
   const paths = [widgetPath("ns", "a"), collection, `/apis/${GROUP}/v1`];

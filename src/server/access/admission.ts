@@ -15,7 +15,7 @@ const SOURCES = [
   { kind: "MutatingWebhookConfiguration", plural: "mutatingwebhookconfigurations", version: "v1" },
 ];
 
-export interface AdmissionOptions {
+interface AdmissionOptions {
   client: KubeClient;
   group: string;
   /** The names of the policies and webhook configurations that the operator does without. */
@@ -24,7 +24,7 @@ export interface AdmissionOptions {
   signal: AbortSignal;
 }
 
-export interface AdmissionWatch {
+interface AdmissionWatch {
   isSynced: () => boolean;
   synced: Promise<unknown>;
   obstacle: (definition: Definition, operation: Operation) => string | undefined;

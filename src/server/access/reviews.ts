@@ -13,7 +13,7 @@ const MAX_REMEMBERED = 10_000;
 /** Anyone who can reach the port can ask for a token to be reviewed. */
 const MAX_TOKEN_REVIEWS = 100;
 
-export interface Reviews {
+interface Reviews {
   userOf(token: string): Promise<User | undefined>;
   isAllowed(user: User, attributes: Attributes): Promise<boolean>;
 }
@@ -62,7 +62,9 @@ export function createReviews(client: KubeClient): Reviews {
     async isAllowed({ name, uid = "", groups, extra }, attributes) {
       // kube-apiserver lets this group do anything without asking its authorizers.
       if (groups.includes("system:masters")) return true;
-      const asked = Object.fromEntries(Object.entries(attributes).map(([key, value = ""]) => [key, value]));
+      const asked = Object.fromEntries(
+        Object.entries<string | undefined>({ ...attributes }).map(([key, value = ""]) => [key, value]),
+      );
       const spec = {
         user: name,
         uid,

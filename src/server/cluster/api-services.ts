@@ -16,7 +16,7 @@ const FINGERPRINT_ANNOTATION = "cozystack.io/served-kinds";
 /** cert-manager would go on writing the last owner's authority into an APIService that we have taken over. */
 const INJECTION_ANNOTATION = /^cert-manager\.io\/inject-/;
 
-export interface Registration {
+interface Registration {
   client: KubeClient;
   catalog: Catalog;
   group: string;

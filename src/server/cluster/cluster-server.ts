@@ -17,7 +17,7 @@ import { syncApiServices } from "./api-services.js";
 import { secretAddress, syncCertificates } from "./certificate-secret.js";
 import { ensureExternalService, type ServiceAddress, serviceHost, type ServiceName } from "./service.js";
 
-export interface ClusterServerOptions {
+interface ClusterServerOptions {
   client: KubeClient;
   catalog: Catalog;
   store: ReleaseStore;

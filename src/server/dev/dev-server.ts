@@ -16,7 +16,7 @@ import { serveSurroundings } from "./surroundings.js";
 
 export const DEFAULT_DEV_PORT = 7443;
 
-export interface DevServerOptions {
+interface DevServerOptions {
   /** The folder for the credentials and the kubeconfig. Its store must be open, which keeps other processes out. */
   state: string;
   /** Without one, the default port, or any free one if that is busy. */
@@ -28,7 +28,7 @@ export interface DevServerOptions {
   log: Logger;
 }
 
-export interface DevServer {
+interface DevServer {
   url: string;
   /** The file exists for as long as the server is ready. */
   kubeconfig: string;

@@ -8,7 +8,7 @@ import { MAX_BODY_BYTES, tooLarge } from "../http/body.js";
 
 const MAX_OPERATIONS = 10_000;
 
-export interface PatchOperation {
+interface PatchOperation {
   op: string;
   path: string[];
   from: string[] | undefined;

@@ -6,6 +6,7 @@ import { mapAt, stringAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
 import { withManagedFields } from "../apply/record.js";
 import { conflict, describeObject, detailsOf, forbidden, notFound, STALE_OBJECT, unavailable } from "../failures.js";
+import { loggable } from "../log.js";
 import type { NamespacedScope, Scope } from "../types.js";
 
 export function typeOf({ backend, definition, version }: Scope): ApplicationType {
@@ -45,12 +46,14 @@ export function shellOf(scope: Scope, release: Values): Values {
   return withManagedFields(scope, readApplicationShell(release, typeOf(scope)), release);
 }
 
-export function conversionFailure(scope: Scope, release: Values, error: unknown): unknown {
-  if (!(error instanceof CozyschemaError) || error instanceof KubeError) return error;
+/** Whatever went wrong, a bug included, becomes the failure of this one release. */
+export function conversionFailure(scope: Scope, release: Values, error: unknown): KubeError {
   const name = nameOf(scope, release);
   const place = `${describeObject(scope, name)} in the namespace ${stringAt(release, "metadata", "namespace")}`;
-  const failure = error.code === "blocked" ? { code: 410, reason: "Gone" } : { code: 500, reason: "InternalError" };
-  const message = `${place} cannot be converted: ${error.message}`;
+  const known = error instanceof CozyschemaError ? error : undefined;
+  if (known === undefined) scope.backend.log.error({ error: loggable(error) }, `${place} cannot be converted`);
+  const failure = known?.code === "blocked" ? { code: 410, reason: "Gone" } : { code: 500, reason: "InternalError" };
+  const message = `${place} cannot be converted: ${known?.message ?? "see the server's log"}`;
   return kubeError({ ...failure, message, details: detailsOf(scope, name) }, error);
 }
 
