@@ -17,6 +17,7 @@ export interface ServeFlags extends ClusterFlags, MigrationFlags {
   servicePort?: number;
   group: string;
   takeOver?: boolean;
+  ownerClusterRole?: string;
   waiveAdmission?: string[];
   maxRequests: number;
   maxWatches: number;
@@ -47,6 +48,7 @@ export function addServeFlags(command: Command): Command {
     )
     .addOption(groupFlag())
     .option("--take-over", "take the group's APIServices from the server that has them")
+    .option("--owner-cluster-role <name>", "ClusterRole whose deletion also removes the APIServices")
     .option(
       "--waive-admission <name>",
       "write although this policy or webhook configuration is not enforced; repeatable",

@@ -55,6 +55,7 @@ async function serve(flags: ServeFlags): Promise<void> {
       service,
       externalName,
       takeOver,
+      ownerRole: flags.ownerClusterRole,
       host:
         flags.bindAddress ?? (externalName === "localhost" || externalName === "127.0.0.1" ? "127.0.0.1" : undefined),
       port: flags.port,

@@ -11,6 +11,7 @@ import { ensureObject, isOwn, OWN_LABELS } from "./objects.js";
 import type { ServiceAddress, ServiceName } from "./service.js";
 
 const API_SERVICES = { group: "apiregistration.k8s.io", version: "v1", plural: "apiservices" };
+const CLUSTER_ROLES = { group: "rbac.authorization.k8s.io", version: "v1", plural: "clusterroles" };
 /** The aggregator polls discovery once a minute, and at once when the APIService changes. */
 const FINGERPRINT_ANNOTATION = "cozystack.io/served-kinds";
 /** cert-manager would go on writing the last owner's authority into an APIService that we have taken over. */
@@ -22,6 +23,8 @@ interface Registration {
   group: string;
   service: ServiceAddress;
   takeOver: boolean;
+  /** The APIServices get it as their owner reference. */
+  owner?: Values | undefined;
 }
 
 /** A server that shares our group reads the same releases, and would damage those that we migrate. */
@@ -55,8 +58,18 @@ export async function syncApiServices(registration: Registration, caBundle: stri
   for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
 }
 
+/**
+ * A reference to the ClusterRole that stands for this installation. An APIService that outlived its server would
+ * stall the deletion of every namespace; with an owner, the garbage collector removes it.
+ */
+export async function readOwner(client: KubeClient, name: string): Promise<Values> {
+  const role = await client.request({ method: "GET", path: resourcePath({ ...CLUSTER_ROLES, name }) });
+  const uid = stringAt(role, "metadata", "uid") ?? "";
+  return { apiVersion: `${CLUSTER_ROLES.group}/${CLUSTER_ROLES.version}`, kind: "ClusterRole", name, uid };
+}
+
 async function register(registration: Registration, version: string, caBundle: string): Promise<void> {
-  const { client, group, service, takeOver } = registration;
+  const { client, group, service, takeOver, owner } = registration;
   const name = `${version}.${group}`;
   await ensureObject(client, { ...API_SERVICES, name }, (current) => {
     if (current !== undefined && !leadsTo(current, service) && !takeOver) throw notOurs(current);
@@ -68,6 +81,7 @@ async function register(registration: Registration, version: string, caBundle: s
       name,
       labels: { ...stringMapAt(current, "metadata", "labels"), ...OWN_LABELS },
       annotations: { ...Object.fromEntries(kept), [FINGERPRINT_ANNOTATION]: fingerprint(registration, version) },
+      ...(owner && { ownerReferences: [owner] }),
     };
     // With equal priorities, clients prefer versions in Kubernetes's usual order.
     const spec = {

@@ -13,7 +13,7 @@ import { startClusterAccess } from "../access/cluster-access.js";
 import { createApi, type Limits } from "../api.js";
 import { createListener, type Listener } from "../http/listener.js";
 import { loggable } from "../log.js";
-import { syncApiServices } from "./api-services.js";
+import { readOwner, syncApiServices } from "./api-services.js";
 import { secretAddress, syncCertificates } from "./certificate-secret.js";
 import { ensureExternalService, type ServiceAddress, serviceHost, type ServiceName } from "./service.js";
 
@@ -33,6 +33,8 @@ interface ClusterServerOptions {
   /** Set when the server runs outside the cluster: the host by which kube-apiserver reaches it. */
   externalName: string | undefined;
   takeOver: boolean;
+  /** The ClusterRole that owns the APIServices. */
+  ownerRole?: string | undefined;
   waived: readonly string[];
   log: Logger;
   registry: Registry;
@@ -96,7 +98,8 @@ export async function startClusterServer(options: ClusterServerOptions): Promise
     await Promise.all([access.synced, admission.synced]);
     if (!catalog.isLoaded || signal.aborted) return;
     await exposeService();
-    await syncApiServices({ client, catalog, group, service, takeOver }, caBundle);
+    const owner = options.ownerRole === undefined ? undefined : await readOwner(client, options.ownerRole);
+    await syncApiServices({ client, catalog, group, service, takeOver, owner }, caBundle);
   }
   const registration = startUpkeep(register, complain("register the APIServices"), signal);
   catalog.onChange(registration.request);

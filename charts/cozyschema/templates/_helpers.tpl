@@ -1,0 +1,34 @@
+{{/* The name of every namespaced object. It is fit for a Service, and leaves room for the Secret's "-tls". */}}
+{{- define "cozyschema.name" -}}
+{{- $name := .Release.Name | replace "." "-" -}}
+{{- hasPrefix "cozyschema" $name | ternary $name (printf "cozyschema-%s" $name) | trunc 59 | trimSuffix "-" -}}
+{{- end }}
+
+{{/* The name of the objects outside the release's namespace, where two releases of one name would meet. */}}
+{{- define "cozyschema.clusterName" -}}
+{{ include "cozyschema.name" . }}.{{ .Release.Namespace }}
+{{- end }}
+
+{{- define "cozyschema.selector" -}}
+app.kubernetes.io/name: cozyschema
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "cozyschema.labels" -}}
+{{ include "cozyschema.selector" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end }}
+
+{{- define "cozyschema.metadata" -}}
+name: {{ include "cozyschema.name" . }}
+namespace: {{ .Release.Namespace | quote }}
+labels:
+  {{- include "cozyschema.labels" . | nindent 2 }}
+{{- end }}
+
+{{- define "cozyschema.subjects" -}}
+- kind: ServiceAccount
+  name: {{ include "cozyschema.name" . }}
+  namespace: {{ .Release.Namespace | quote }}
+{{- end }}
