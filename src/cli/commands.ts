@@ -32,6 +32,7 @@ export const commands: readonly CommandEntry[] = [
   { name: "components", audience: everyone, summary: "list the objects of an Application" },
   { name: "tree", audience: everyone, summary: "show what belongs to an object" },
   { name: "label", audience: everyone, summary: "set parent labels" },
+  { name: "completion", audience: everyone, summary: "print a script that completes commands in a shell" },
 ];
 
 /** Loads one command's code, so that a run pays only for the command that it uses. */

@@ -1,51 +1,62 @@
-import { readFileSync } from "node:fs";
-import { Command, CommanderError } from "commander";
+import { CommanderError } from "commander";
 import { CozyschemaError, ValidationError } from "../values/errors.js";
-import { parseJson } from "../values/json.js";
-import { stringAt } from "../values/path.js";
-import { commands, loadCommand } from "./commands.js";
+import { commands } from "./commands.js";
 import { printable, printNotice } from "./output.js";
+import { createProgram, helpHint } from "./program.js";
 
 const EXIT_FAILURE = 1;
 const EXIT_USAGE = 2;
 
 /** Runs one command line and sets the exit code. */
-export async function main(args: string[]): Promise<void> {
-  for (const stream of [process.stdout, process.stderr]) stream.on("error", endOnClosedPipe);
+export async function main(given: string[]): Promise<void> {
+  process.stdout.on("error", reportLostOutput);
+  // There is nowhere left to report this.
+  process.stderr.on("error", () => undefined);
+  const args = withHelpAsFlag(given);
+  const wanted = args.find(isCommand);
   try {
-    const program = await createProgram(args[0] === "help" ? args[1] : args[0]);
+    refuseEarlyFlag(args, wanted);
+    const program = await createProgram((name) => name === wanted);
     await program.parseAsync(args, { from: "user" });
   } catch (error) {
-    process.exitCode = report(error);
+    process.exitCode = report(error, wanted);
   }
 }
 
-async function createProgram(wanted: string | undefined): Promise<Command> {
-  const manifest = parseJson(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
-  const program = new Command("cozyschema")
-    .description(stringAt(manifest, "description") ?? "")
-    .version(stringAt(manifest, "version") ?? "")
-    .enablePositionalOptions()
-    .exitOverride();
-  for (const { name, audience, summary } of commands) {
-    const command = program.command(name).summary(summary).description(summary).helpGroup(audience);
-    if (name === wanted) (await loadCommand(name)).configure(command);
-  }
-  return program;
+function isCommand(word: string | undefined): boolean {
+  return commands.some(({ name }) => name === word);
 }
 
-/** Prints a failure and gives its exit code. Anything but our own errors is a bug, and keeps its stack trace. */
-function report(error: unknown): number {
+/** No arguments, `help` and `help COMMAND` all mean `--help`. */
+function withHelpAsFlag(args: string[]): string[] {
+  const [first = "help", topic = "help"] = args;
+  if (first !== "help") return args;
+  if (topic === "help" || topic.startsWith("-")) return ["--help"];
+  return isCommand(topic) ? [topic, "--help"] : [topic];
+}
+
+/** kubectl takes flags before the command, so its users will try that here. */
+function refuseEarlyFlag([first = ""]: string[], command: string | undefined): void {
+  if (command === undefined || !first.startsWith("-") || /^(-h|--help|-V|--version|--)$/.test(first)) return;
+  throw new CozyschemaError("usage", `flags go after the command: cozyschema ${command} ${first} ...`);
+}
+
+/** Prints a failure and gives its exit code. An error that is neither ours nor the system's is a bug, and keeps its trace. */
+function report(error: unknown, command: string | undefined): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_USAGE;
-  if (!(error instanceof CozyschemaError)) throw error;
+  if (!(error instanceof CozyschemaError || (error instanceof Error && "syscall" in error))) throw error;
   printNotice(`error: ${printable(error.message)}`);
   if (error instanceof ValidationError) {
     for (const { field, message } of error.errors) printNotice(printable(`  ${field}: ${message}`));
   }
-  return error.code === "usage" ? EXIT_USAGE : EXIT_FAILURE;
+  if (!(error instanceof CozyschemaError && error.code === "usage")) return EXIT_FAILURE;
+  printNotice(helpHint(command));
+  return EXIT_USAGE;
 }
 
-function endOnClosedPipe(error: NodeJS.ErrnoException): void {
-  if (error.code !== "EPIPE") throw error;
-  process.exit();
+/** When its reader has left, a command still finishes its work, so that nothing is half written and its exit code is true. */
+function reportLostOutput(error: NodeJS.ErrnoException): void {
+  if (error.code === "EPIPE" || process.exitCode === EXIT_FAILURE) return;
+  printNotice(`error: cannot write the output: ${error.message}`);
+  process.exitCode = EXIT_FAILURE;
 }

@@ -10,9 +10,10 @@ export function printJson(value: Value): void {
   print(stringifyJson(value, 2));
 }
 
-/** Prints anything that is not a result, on stderr. */
+/** Prints anything that is not a result, on stderr. In a terminal, a leading `error:` or `warning:` is coloured. */
 export function printNotice(text: string): void {
-  process.stderr.write(`${text}\n`);
+  const coloured = text.replace(/^error:/, "\x1b[31m$&\x1b[39m").replace(/^warning:/, "\x1b[33m$&\x1b[39m");
+  process.stderr.write(`${wantsColour(process.stderr) ? coloured : text}\n`);
 }
 
 export function printWarnings(warnings: readonly string[]): void {

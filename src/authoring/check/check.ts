@@ -1,9 +1,7 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { compilePackage, type OpenPackage, readPackage } from "../../definitions/package.js";
 import { canonicalJson } from "../../values/json.js";
 import { formatLocation } from "../../values/errors.js";
+import { withScratchFolder } from "../files/interruption.js";
 import { type OldPackage, openOldPackage } from "./against/against.js";
 import { checkCompatibility } from "./against/compatibility.js";
 import { type ChartOptions, checkChart } from "./chart/check-chart.js";
@@ -46,14 +44,11 @@ export async function checkPackage(dir: string, options: CheckOptions): Promise<
     ...losses.unused(converter),
   );
 
-  const scratch = await mkdtemp(join(tmpdir(), "cozyschema-check-"));
-  try {
+  await withScratchFolder("cozyschema-check-", async (scratch) => {
     const { old, findings: breaking } = await compareWithRevision(pkg, options.against, scratch);
     findings.push(...breaking);
     findings.push(...(await checkChart(pkg, { ...options, samples, old, scratch })));
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
+  });
   return {
     findings: distinct(findings),
     roundTrips: proofs.map(({ summary }) => summary),

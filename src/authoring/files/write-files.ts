@@ -3,6 +3,7 @@ import { chmod, constants, copyFile, access, mkdir, realpath, rename, rm, stat, 
 import { dirname, join, resolve } from "node:path";
 import { CozyschemaError, messageOf } from "../../values/errors.js";
 import { isMissing } from "../../definitions/text-file.js";
+import { withoutInterruption } from "./interruption.js";
 
 export interface FileChange {
   path: string;
@@ -19,10 +20,14 @@ interface Staged {
 }
 
 /**
- * Makes every change or none. Each file is replaced by a rename, so no reader sees a part of one. Files keep their
- * mode, links are written through, and missing folders are made.
+ * Makes every change or none, even after Ctrl-C. Each file is replaced by a rename, so no reader sees a part of one.
+ * Files keep their mode, links are written through, and missing folders are made.
  */
-export async function writeFiles(changes: readonly FileChange[]): Promise<void> {
+export function writeFiles(changes: readonly FileChange[]): Promise<void> {
+  return withoutInterruption(() => writeAll(changes));
+}
+
+async function writeAll(changes: readonly FileChange[]): Promise<void> {
   const staged: Staged[] = [];
   const replaced: Staged[] = [];
   const scratchFiles: string[] = [];

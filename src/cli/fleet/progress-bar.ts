@@ -1,4 +1,5 @@
 import { Presets, SingleBar } from "cli-progress";
+import { wantsColour } from "../output.js";
 
 export interface ProgressBar {
   update: (progress: { done: number; total: number }) => void;
@@ -7,7 +8,7 @@ export interface ProgressBar {
   isShown: () => boolean;
 }
 
-/** A bar on stderr, if that is a terminal. It appears with the first work to show. */
+/** A bar on stderr, if that is a terminal and plain output was not asked for. It appears with the first work to show. */
 export function createProgressBar(title: string): ProgressBar {
   const format = `${title} {bar} {value}/{total}, {eta_formatted} to go`;
   // Line wrapping is left on, as Ctrl-C would leave the terminal without it.
@@ -15,13 +16,13 @@ export function createProgressBar(title: string): ProgressBar {
   let isStarted = false;
   return {
     update({ done, total }) {
-      if (total === 0) return;
+      if (total === 0 || !wantsColour(process.stderr)) return;
       if (!isStarted) bar.start(total, done);
       isStarted = true;
       bar.setTotal(total);
       bar.update(done);
     },
     stop: () => bar.stop(),
-    isShown: () => isStarted && process.stderr.isTTY,
+    isShown: () => isStarted,
   };
 }
