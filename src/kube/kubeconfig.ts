@@ -24,7 +24,7 @@ export interface ClusterAccess {
 }
 
 interface Surroundings {
-  env: NodeJS.ProcessEnv;
+  env: Record<string, string | undefined>;
   serviceAccountFolder: string;
 }
 
