@@ -1,5 +1,5 @@
-import { readdir } from "node:fs/promises";
-import { join } from "node:path";
+import { readdir, stat } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
 import { createConverter } from "../conversion/converter.js";
 import { OBJECT_SCHEMAS } from "../conversion/object-converter.js";
 import type { Converter } from "../conversion/types.js";
@@ -46,7 +46,7 @@ export function schemaOptionsOf({ crdFile }: PackageSource): SchemaOptions {
 
 export async function readPackage(dir: string): Promise<PackageSource> {
   const folder = join(dir, "api");
-  const names = await readdir(folder).catch((error: unknown) => refuseUnreadable(folder, error));
+  const names = await readdir(folder).catch((error: unknown) => refuseUnreadable(dir, error));
   const schemas = [];
   // Editors keep locks and backups in files that start with a dot.
   for (const name of names.filter((each) => /^[^.].*\.ya?ml$/.test(each)).sort()) {
@@ -76,9 +76,17 @@ export function packageOf(dir: string, schemas: readonly ApplicationSchema[]): P
   return { dir, name, versions, crdFile: fileIn(CRD_ANNOTATION), definitionFile: fileIn(DEFINITION_ANNOTATION) };
 }
 
-function refuseUnreadable(folder: string, cause: unknown): never {
-  const detail = isMissing(cause)
-    ? "not found; a package keeps its ApplicationSchemas in api/"
-    : `cannot read it: ${messageOf(cause)}`;
-  throw new CozyschemaError("file", detail, { location: { file: folder }, cause });
+async function refuseUnreadable(dir: string, cause: unknown): Promise<never> {
+  const refuse = (file: string, detail: string): never => {
+    throw new CozyschemaError("file", detail, { location: { file }, cause });
+  };
+  if (!isMissing(cause)) return refuse(join(dir, "api"), `cannot read it: ${messageOf(cause)}`);
+  const found = await stat(dir || ".").catch(() => undefined);
+  if (found === undefined) return refuse(dir, "no such folder");
+  if (!found.isDirectory()) return refuse(dir, "is a file; name the package, which is the folder that holds api/");
+  if (basename(dir) === "api") return refuse(dir, `name the package that holds it: ${dirname(dir)}`);
+  return refuse(
+    join(dir, "api"),
+    "not found; a package keeps its ApplicationSchemas there, and `cozyschema init` writes the first",
+  );
 }

@@ -13,7 +13,7 @@ const manyFiles = (count: number) =>
     Object.fromEntries(
       Array.from({ length: count }, (_, index) => [
         `${index}.yaml`,
-        `apiVersion: apps.cozystack.io/v1alpha1\nkind: Postgres\nmetadata:\n  name: db-${index}\nspec:\n  typo: 1\n`,
+        `apiVersion: apps.cozystack.io/v1alpha1\nkind: Postgres\nmetadata:\n  name: db-${index}\nspec:\n  replicas: 1\n  replicas: 2\n`,
       ]),
     ),
   );
@@ -57,7 +57,7 @@ test("Ctrl-C while files are being written leaves them all converted, and nothin
   const folder = manyFiles(200);
   const watcher = watch(folder);
   const running = startCozyschema(["convert", postgres, folder, "--in-place"]);
-  await once(watcher, "change");
+  await Promise.race([once(watcher, "change"), running.ended]);
   watcher.close();
   expect(await running.stop("SIGINT")).toEqual({ code: null, signal: "SIGINT" });
   expect(versionsIn(folder)).toEqual(Array(200).fill("v1"));

@@ -131,7 +131,7 @@ test("a folder that is no package is an error, and leaves no state", async () =>
   const cwd = scratchFolder();
   expect(await cozyschema(["dev", "nowhere"], { cwd })).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining("nowhere/api: not found"),
+    stderr: expect.stringContaining("nowhere: no such folder"),
   });
   expect(existsSync(join(cwd, ".cozyschema"))).toBe(false);
 });

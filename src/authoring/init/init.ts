@@ -63,7 +63,9 @@ export async function chartSchema(dir: string): Promise<Adoption> {
     return { schema, notes: [...notes, ...completeSchema(schema, valuesFile)] };
   }
   if (!existsSync(valuesFile.file) && !existsSync(join(dir, "Chart.yaml"))) {
-    const detail = "is not a chart: it has no Chart.yaml, values.yaml or values.schema.json";
+    const detail = existsSync(dir)
+      ? "is not a chart: it has no Chart.yaml, values.yaml or values.schema.json"
+      : "no such folder";
     throw new CozyschemaError("file", detail, { location: { file: dir } });
   }
   const note = "the schema has only the keys of values.yaml; add any others that the chart reads, or they are dropped";

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { OpenPackage } from "../../../definitions/package.js";
 import { CozyschemaError } from "../../../values/errors.js";
@@ -86,6 +87,8 @@ async function render(
     namespace: options.namespace,
     valuesFiles: options.values ?? [],
   };
+  const absent = settings.valuesFiles.find((file) => !existsSync(file));
+  if (absent !== undefined) throw new CozyschemaError("file", "no such file", { location: { file: absent } });
   const copy = { ...chart, dir: join(scratch, "chart") };
   await copyChart(chart.dir, copy.dir, (await chartFiles(pkg, {})).filter(isStale));
   try {
