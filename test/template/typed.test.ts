@@ -106,6 +106,7 @@ describe("missing is absent", () => {
       `{{ $m := omit .missing "a" }}{{ $_ := set $m "k" 1 }}a: {{ toJson $m }}`,
       { a: { k: 1 } },
     ],
+    ["default replaces it, whatever it went through", `a: {{ .missing | toString | default "d" }}`, { a: "d" }],
     ["the text <no value> is kept", "a: <no value>", { a: "<no value>" }],
     ["an empty output is an empty map", "# nothing\n{{ .missing }}", {}],
   ]);
@@ -184,6 +185,11 @@ describe("strings", () => {
     ],
     ["joined texts are structure", `{{ list (printf "a: %s" .s) "b: 1" | join "\\n" }}`, { a: "no", b: 1 }],
     ["a printf that cannot be YAML is a string", `a: {{ printf "%s: %s" .s .s }}`, { a: "no: no" }],
+    [
+      "which leaves the others as they are",
+      `a: {{ printf "*/%d" .n }}\n{{ printf "b: %s" .s }}\nc: {{ printf "[%s]" .s }}`,
+      { a: "*/5", b: "no", c: ["no"] },
+    ],
     ["functions of own text give own text", `a:\n{{ repeat 2 " " }}{{ "B: 1" | lower }}`, { a: { b: 1 } }],
     ["an empty literal only trims", `a: {{ "" }}true\n{{- "" }}\n{{ "" }}b:\n{{ "" }}- 1`, { a: true, b: [1] }],
     [

@@ -83,7 +83,7 @@ export const casing: Library = {
   title: mapping((text) => text.replace(AFTER_SEPARATOR, titleCase), 3),
   untitle: mapping((text) => text.replace(AFTER_SPACE, lower), 1),
   swapcase: mapping(swapCase, 3),
-  snakecase: mapping((text) => connectWords(text, "_"), 10),
-  kebabcase: mapping((text) => connectWords(text, "-"), 10),
+  snakecase: mapping((text) => connectWords(text, "_"), 16),
+  kebabcase: mapping((text) => connectWords(text, "-"), 16),
   camelcase: mapping(pascalCase, 4),
 };

@@ -1,4 +1,5 @@
 import { fromBytes, toBytes } from "../go/bytes.js";
+import type { Run } from "../run/run.js";
 import { define, derived, type Library } from "./builtin.js";
 
 const BASE32 = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
@@ -36,7 +37,8 @@ function regroup(numbers: Iterable<number>, from: number, to: number): number[] 
   return groups;
 }
 
-function encodeBase32(text: string): string {
+function encodeBase32(text: string, run: Run): string {
+  run.spend(2 * text.length);
   const digits = regroup(toBytes(text), 8, 5).map((digit) => BASE32.charAt(digit));
   return digits.join("").padEnd(Math.ceil(digits.length / 8) * 8, "=");
 }

@@ -57,7 +57,7 @@ function fingerprint(value: GoValue, run: Run): string {
 function unique(list: GoValue[], run: Run): GoValue[] {
   const seen = new Map<string, GoValue[]>();
   return list.filter((item) => {
-    run.spend(4);
+    run.spend(16);
     const key = fingerprint(item, run);
     const alike = seen.get(key) ?? [];
     run.spend(alike.length);

@@ -34,7 +34,7 @@ function print(values: GoValue[], run: Run): Text[] {
 }
 
 function quoted(value: GoValue, run: Run, write = goQuote): Text {
-  run.spend(4);
+  run.spend(10);
   const isNull = value === null || (value instanceof Slot && value.form === "datum" && value.value === null);
   const datum = isNull ? null : isAbsent(value) ? undefined : show(value, run);
   return new Slot("quoted", datum, run.site.offset, () => {
@@ -80,7 +80,7 @@ function escaper(escape: (text: string) => string): Library[string] {
   return variadic([], "any", (values, run) => {
     if (run.isTyped && values.every(isAbsent)) return NOTHING;
     const { text } = new Fragment(print(run.isTyped ? values : values.map((value) => value ?? NO_VALUE), run), run);
-    run.spend(text.length);
+    run.spend(6 * text.length);
     return escape(text);
   });
 }

@@ -74,10 +74,11 @@ function test(pattern: string, text: string, run: Run, compiler: typeof compile)
 /** Each match in turn. As in Go, an empty match right after another does not count. */
 function* matches(program: RE2JS, text: string, run: Run): Generator<Matcher> {
   const matcher = program.matcher(text);
+  // With `a.*z|a`, each search reads the whole rest of the text before it settles for a short match.
+  const mayReadAhead = /[*+{]/.test(program.pattern()) && /\||\)[?*+{]/.test(program.pattern());
   for (let from = 0, previousEnd = -1; from <= text.length && matcher.find(from);) {
     const [start, end] = [matcher.start(), matcher.end()];
-    // A search may read the whole rest of the text before it settles for a short match.
-    run.spend(20 + ((text.length - end) >> 6));
+    run.spend(20 + ((text.length - end) >> (mayReadAhead ? 1 : 8)));
     if (end > start || start !== previousEnd) yield matcher;
     previousEnd = end;
     from = end > start ? end : end + ((text.codePointAt(end) ?? 0) > 0xffff ? 2 : 1);

@@ -121,9 +121,9 @@ export const strings: Library = {
       return text === "" ? "" : text.repeat(count);
     }),
   ),
-  substr: derived(define(["int", "int", "string"], substring)),
+  substr: derived(define(["int", "int", "chars"], substring)),
   trunc: derived(
-    define(["int", "string"], (count, text) => (count < 0 ? sliceBytes(text, count) : sliceBytes(text, 0, count))),
+    define(["int", "chars"], (count, text) => (count < 0 ? sliceBytes(text, count) : sliceBytes(text, 0, count))),
   ),
   plural: define(["text", "text", "int"], (one, many, count) => (count === 1 ? one : many)),
   splitList: derived(

@@ -9,7 +9,8 @@ export const fitsInt64 = (value: bigint): boolean => BigInt.asIntN(64, value) ==
 /** Sprig's `int64`: whatever is not a number is 0. */
 export function castToInteger(value: GoValue): number | bigint {
   if (isString(value)) {
-    const parsed = parseGoInteger(textOf(value).replace(/(?<=.)\.0+$/, ""));
+    const text = textOf(value);
+    const parsed = text.length > 100 ? undefined : parseGoInteger(text.replace(/(?<=.)\.0+$/, ""));
     return parsed !== undefined && fitsInt64(parsed) ? narrowInteger(parsed) : 0;
   }
   const real = floatOf(value);

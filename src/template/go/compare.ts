@@ -6,7 +6,7 @@ import type { GoValue } from "./value.js";
 export function isTrue(value: GoValue, run: Run): boolean {
   if (typeof value !== "object" || value === null) return Boolean(value) || Number.isNaN(value);
   if (Array.isArray(value)) return value.length > 0;
-  if (value instanceof Text) return value.text !== "";
+  if (value instanceof Text) return !value.isNothing && value.text !== "";
   if (value instanceof Int || value instanceof Float) return value.value !== 0;
   return !isGoMap(value) || run.sizeOf(value) > 0;
 }

@@ -55,7 +55,7 @@ export function format(value: GoValue, directive: Directive, budget: Budget, dep
 function formatScalar(value: GoValue, directive: Directive, budget: Budget): string | undefined {
   if (isString(value) || value instanceof Struct) {
     const text = value instanceof Struct ? value.toString() : textOf(value);
-    budget.spend(directive.flags === "" && "sv".includes(directive.verb) ? 0 : text.length);
+    budget.spend(directive.flags === "" && "sv".includes(directive.verb) ? 0 : 3 * text.length);
     return formatString(text, directive);
   }
   if (typeof value === "boolean") return "tv".includes(directive.verb) ? pad(String(value), directive) : undefined;

@@ -9,9 +9,14 @@ interface Layout {
 /** JSON as Go writes it: keys sorted, and more characters escaped than JavaScript does. */
 export function writeGoJson(value: Value, layout: Layout): string {
   const escaped = layout.escapesHtml ? /[<>&\u2028\u2029]/g : /[\u2028\u2029]/g;
-  return write(value, layout.isIndented ? "\n" : "")
-    .replace(escaped, (char) => `\\u${hex(char.charCodeAt(0), 4)}`)
-    .replace(/\\(?:\\|udc..)/g, (escape) => (escape.length === 2 ? escape : "\\ufffd"));
+  const text = write(value, layout.isIndented ? "\n" : "").replace(
+    escaped,
+    (char) => `\\u${hex(char.charCodeAt(0), 4)}`,
+  );
+  // JavaScript has written each stray byte as a surrogate.
+  return text.includes("\\udc")
+    ? text.replace(/(\\\\)|\\udc../g, (_, backslash?: string) => backslash ?? "\\ufffd")
+    : text;
 }
 
 function write(value: Value, margin: string): string {

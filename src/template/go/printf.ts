@@ -17,7 +17,7 @@ const MAX_WIDTH = 1_000_000;
 export function scanFormat(layout: string, args: GoValue[], sink: PrintfSink, budget: Budget): void {
   let next = 0;
   let isReordered = false;
-  let isIndexValid = true;
+  let isIndexValid: boolean;
   const select = (index: string | undefined): void => {
     if (index === undefined) return;
     isReordered = true;
@@ -36,7 +36,7 @@ export function scanFormat(layout: string, args: GoValue[], sink: PrintfSink, bu
   let end = 0;
   for (const match of layout.matchAll(DIRECTIVE)) {
     const [whole, flags = "", widthIndex, widthText, point, precisionIndex, precisionText, index, verb] = match;
-    budget.spend(4);
+    budget.spend(12);
     sink.literal(layout.slice(end, match.index));
     end = match.index + whole.length;
     isIndexValid = widthIndex === undefined || widthText === "*" || (widthText ?? point) === undefined;

@@ -1,10 +1,11 @@
 import { setOwn } from "../../values/value.js";
 import { fail } from "../failure.js";
 import { deepCopy } from "../go/copy.js";
-import { Text, type GoMap, type GoValue } from "../go/value.js";
+import { show } from "../go/format.js";
+import { isNil, Text, type GoMap, type GoValue } from "../go/value.js";
 import { Budget, checkListLength, exceed, MAX_CALL_DEPTH } from "../limits.js";
 import type { Claims, Loop } from "../typed/claims.js";
-import { datumSlot, Fragment } from "../typed/fragment.js";
+import { Fragment, Slot } from "../typed/fragment.js";
 import type { PlanCache } from "../typed/plan-cache.js";
 
 /** What is being evaluated, for the message if it fails. */
@@ -52,6 +53,7 @@ export class Run extends Budget {
   patterns: Set<string> | undefined;
   private sizes: WeakMap<GoMap, number> | undefined;
   private depth = 0;
+  private readonly print = (value: GoValue): string => (isNil(value) ? "" : show(value, this));
 
   constructor(engine: Engine) {
     super();
@@ -78,7 +80,7 @@ export class Run extends Budget {
 
   /** A value as a part of a text. */
   toText(value: GoValue, offset = this.site.offset): Text {
-    return value instanceof Text ? value : datumSlot(this.snapshot(value), offset, this);
+    return value instanceof Text ? value : new Slot("datum", this.snapshot(value), offset, this.print);
   }
 
   /** Looks a key up. A template that has looked may overwrite it. */

@@ -31,8 +31,14 @@ export function assemble(output: readonly Text[], shape: Shape | undefined, run:
   return new Builder(lenient.slots, run).build(second, shape, 0);
 }
 
-const isOneString = ({ isComputed, parts }: Fragment): boolean =>
-  isComputed && !parts.some((part) => part instanceof Slot && part.form !== "datum");
+/** Whether a computed text is no structure by its looks: it starts no line, and is not in brackets or quotes. */
+function isOneString({ isComputed, parts }: Fragment, previous: Text | undefined): boolean {
+  const holds = (part: Text | undefined, pattern: RegExp): boolean =>
+    part instanceof OwnText && pattern.test(part.text.slice(-200));
+  if (!isComputed || previous === undefined || holds(previous, /(?:^|\n) *(?:- +)*$/)) return false;
+  if (holds(parts[0], /^[[{"']/) && holds(parts.at(-1), /[\]}"']$/)) return false;
+  return !parts.some((part) => part instanceof Slot && part.form !== "datum");
+}
 
 /** Moves an error from the skeleton to the place in the template that is to blame. */
 function locate(error: CozyschemaError, skeleton: Skeleton, leaves: Text[]): Failure {

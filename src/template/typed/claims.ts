@@ -31,7 +31,7 @@ export class Claims {
     const earlier = claims.get(key);
     // Maps that are ranged over in turn are layers, in which the last is meant to win.
     const collides = earlier?.offset === claim.offset && (claim.loop.overList || earlier.loop === claim.loop);
-    const isMark = value === map[key] && (value === true || value === key || value instanceof Boxed);
+    const isMark = value === map[key] && (typeof value === "boolean" || value === key || value instanceof Boxed);
     if (collides && !isMark) throw duplicateKey(key);
     claims.set(key, claim);
   }

@@ -1,6 +1,5 @@
 import { isNothing } from "../go/copy.js";
-import { show } from "../go/format.js";
-import { isNil, Text, type GoValue } from "../go/value.js";
+import { Text, type GoValue } from "../go/value.js";
 import { checkListLength, checkTextLength, type Budget } from "../limits.js";
 
 /** The template's own text: a text node or a string literal. Nothing else is ever read as YAML. */
@@ -115,13 +114,17 @@ export class Fragment extends Text {
 }
 
 /** Opens every fragment but those that `isKept` picks. They may nest deeper than the stack goes. */
-export function flatten(parts: readonly Text[], budget: Budget, isKept?: (fragment: Fragment) => boolean): Text[] {
+export function flatten(
+  parts: readonly Text[],
+  budget: Budget,
+  isKept?: (fragment: Fragment, previous: Text | undefined) => boolean,
+): Text[] {
   const flat: Text[] = [];
   const pending: Text[] = [];
   let opened = 0;
   for (const first of parts) {
     for (let part: Text | undefined = first; part !== undefined; part = pending.pop()) {
-      if (!(part instanceof Fragment) || isKept?.(part)) {
+      if (!(part instanceof Fragment) || isKept?.(part, flat.at(-1))) {
         flat.push(part);
       } else {
         for (const inner of part.parts.toReversed()) pending.push(inner);
@@ -150,11 +153,6 @@ export function ownText(text: string, offset: number, isVerbatim = false): Text 
 const asString = (value: GoValue): string => (typeof value === "string" ? value : "");
 
 export const stringSlot = (text: string | undefined, offset: number): Slot => new Slot("datum", text, offset, asString);
-
-export function datumSlot(value: GoValue, offset: number, budget: Budget): Slot {
-  const isPlain = typeof value === "string" || isNil(value);
-  return new Slot("datum", value, offset, isPlain ? asString : (datum) => show(datum, budget));
-}
 
 /** What a string function makes of a missing value: an empty string that still counts as missing. */
 export const NOTHING = stringSlot(undefined, 0);
