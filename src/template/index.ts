@@ -38,14 +38,14 @@ export function compileTemplate(source: string, options: TemplateOptions = {}): 
   let typedEngine: Engine | undefined;
   return {
     renderText(data) {
-      const run = new Run((textEngine ??= attempt(() => createEngine(tree, false))));
+      const run = new Run((textEngine ??= attempt(() => createEngine(tree, false))), data);
       return attempt(() => {
         const output = run.capture(run.engine.program.main, run.snapshot(data) ?? undefined);
         return toUnicode(output.text.replaceAll(NO_VALUE, ""));
       }, run);
     },
     renderValues(data, target) {
-      const run = new Run((typedEngine ??= attempt(() => createEngine(tree, true))));
+      const run = new Run((typedEngine ??= attempt(() => createEngine(tree, true))), data);
       return attempt(() => {
         run.invoke(run.engine.program.main, run.snapshot(data));
         run.site = { offset: 0 };

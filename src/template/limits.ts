@@ -1,8 +1,12 @@
 import { MAX_NESTING } from "../values/json.js";
+import type { Value } from "../values/value.js";
 import { Failure } from "./failure.js";
 
 /** A step is about one action, one function call, one value visited or 16 characters copied. */
-const MAX_STEPS = 8_000_000;
+const BASE_STEPS = 8_000_000;
+/** A large input brings more steps with it, up to a limit. */
+const STEPS_PER_VALUE = 100;
+const MAX_PAYING_VALUES = 200_000;
 const MAX_TEXT_LENGTH = 16 * 1024 * 1024;
 const MAX_LIST_LENGTH = 1_000_000;
 /** How deep `template`, `include` and `tpl` may call each other. Helm stops `include` at the same depth. */
@@ -23,12 +27,33 @@ export function checkListLength(length: number): void {
   if (length > MAX_LIST_LENGTH) exceed(`a list or an output has more than ${MAX_LIST_LENGTH} items`);
 }
 
+function countValues(input: Value): number {
+  const values = [input];
+  for (const value of values) {
+    if (typeof value !== "object" || value === null) continue;
+    for (const item of Object.values(value)) if (values.push(item) >= MAX_PAYING_VALUES) return MAX_PAYING_VALUES;
+  }
+  return values.length;
+}
+
 /** The work that one rendering may still do. Memory is paid for in steps too, before it is taken. */
 export class Budget {
-  private left = MAX_STEPS;
+  private left = BASE_STEPS;
+  private readonly input: Value;
+  private extra: number | undefined;
+
+  constructor(input: Value) {
+    this.input = input;
+  }
 
   spend(steps: number): void {
-    if ((this.left -= steps) < 0) exceed(`the template takes more than ${MAX_STEPS} steps`);
+    if ((this.left -= steps) < 0) this.extend();
+  }
+
+  /** Nearly every run ends within the base, so the input is measured only when that is used up. */
+  private extend(): void {
+    if (this.extra === undefined) this.left += this.extra = STEPS_PER_VALUE * countValues(this.input);
+    if (this.left < 0) exceed(`the template takes more than ${BASE_STEPS + this.extra} steps`);
   }
 
   spendOnText(length: number): void {

@@ -84,3 +84,9 @@ test.each([
 ])("10,000 items in 1.5 MB convert through %s", (_, source, expected) => {
   expect(convert(source, { users, byName }).a).toEqual(expected);
 });
+
+test("a large input brings steps with it", () => {
+  const source = "{{ range 9000000 }}{{ end }}a: 1";
+  expect(failureOf(() => convert(source)).code).toBe("limit-exceeded");
+  expect(convert(source, { users })).toEqual({ a: 1 });
+});

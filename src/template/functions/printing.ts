@@ -10,7 +10,7 @@ import { Fragment, isOwn, NOTHING, OwnText, ownText, Slot } from "../typed/fragm
 import { define, variadic, type Library } from "./builtin.js";
 
 /** Joins texts. In a conversion the result still knows its parts. */
-export function concatenate(parts: Text[], run: Run): string | Text {
+function concatenate(parts: Text[], run: Run): string | Text {
   const fragment = new Fragment(parts, run);
   fragment.isComputed = true;
   return run.isTyped ? fragment : fragment.text;

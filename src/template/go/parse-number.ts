@@ -1,7 +1,7 @@
 const INTEGER = /^([+-]?)(0[xX](?:_?[\da-fA-F])+|0[oO]?(?:_?[0-7])+|0[bB](?:_?[01])+|[1-9](?:_?\d)*|0)$/;
 const DIGITS = String.raw`\d(?:_?\d)*`;
 const DECIMAL = new RegExp(String.raw`^[+-]?(?:${DIGITS}(?:\.(?:${DIGITS})?)?|\.${DIGITS})(?:e[+-]?${DIGITS})?$`, "i");
-const HEXADECIMAL = /^([+-]?)0x(?=\.?[\da-f_])([\da-f_]*)(?:\.([\da-f_]*))?p([+-]?\d+)$/i;
+const HEXADECIMAL = /^([+-]?)0x(?=\.?[\da-f_])([\da-f_]*)(?:\.([\da-f_]*))?p([+-]?\d(?:_?\d)*)$/i;
 /** Longer text is no number that anyone wrote, and would be slow to read. */
 const MAX_LENGTH = 1000;
 

@@ -4,7 +4,7 @@ import { show } from "./format.js";
 import { integerOf, isNil, typeOf, type GoValue } from "./value.js";
 
 /** Receives what `printf` writes, in order. */
-export interface PrintfSink {
+interface PrintfSink {
   /** Text of the format, or a complaint about it. */
   literal(text: string): void;
   argument(value: GoValue, directive: Directive): void;

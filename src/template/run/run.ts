@@ -1,4 +1,4 @@
-import { setOwn } from "../../values/value.js";
+import { setOwn, type Value } from "../../values/value.js";
 import { fail } from "../failure.js";
 import { deepCopy } from "../go/copy.js";
 import { show } from "../go/format.js";
@@ -19,7 +19,7 @@ export type Evaluate = (run: Run, dot: GoValue) => GoValue;
 export type Execute = (run: Run, dot: GoValue) => "break" | "continue" | undefined;
 
 /** The main template or a named one, compiled. */
-export type Routine = Execute;
+type Routine = Execute;
 
 export interface Program {
   main: Routine;
@@ -55,8 +55,8 @@ export class Run extends Budget {
   private depth = 0;
   private readonly print = (value: GoValue): string => (isNil(value) ? "" : show(value, this));
 
-  constructor(engine: Engine) {
-    super();
+  constructor(engine: Engine, input: Value) {
+    super(input);
     this.engine = engine;
     this.isTyped = engine.isTyped;
     this.definitions = [engine.program.definitions];

@@ -1,7 +1,7 @@
 import type { Text } from "../go/value.js";
 import type { Site } from "./run.js";
 
-export interface Variable {
+interface Variable {
   /** Its index in `run.variables`. The next index holds the list that this variable alone refers to, if any. */
   index: number;
   /** Whether the template has `$x = append $x ...` for it. */

@@ -7,10 +7,10 @@ import { HOLE, OwnText, Slot, stringSlot } from "./fragment.js";
  * `d` a scalar or a whole value, `q` one in quotes, `m` and `l` a block map and list, `e` the empty string,
  * `v` a serialized value with no entries, `n` a missing value, and `b` an empty string literal.
  */
-export type HoleKind = "d" | "q" | "m" | "l" | "e" | "v" | "n" | "b";
+type HoleKind = "d" | "q" | "m" | "l" | "e" | "v" | "n" | "b";
 
 /** An output with its data taken out. */
-export interface Outline {
+interface Outline {
   /** The template's own text, with `HOLE` and a `HoleKind` for each slot. */
   text: string;
   slots: Slot[];

@@ -7,7 +7,7 @@ import { errorAt } from "../../values/yaml/source.js";
 import { markerPattern, type Skeleton } from "./skeleton.js";
 
 /** A slot within a scalar. `stripped` is the indentation that a block scalar takes from its line. */
-export interface Hole {
+interface Hole {
   index: number;
   stripped: number;
 }
