@@ -5,6 +5,7 @@ import { writeStatus } from "../definitions/status.js";
 import type { Catalog, Definition } from "../definitions/types.js";
 import { objectKey } from "../kube/informer.js";
 import { runElection } from "../kube/lease.js";
+import { loggable } from "../kube/loggable.js";
 import type { KubeClient } from "../kube/types.js";
 import type { ChartVersions } from "../releases/chart-version.js";
 import { DEFAULT_GROUP } from "../releases/identity.js";
@@ -17,7 +18,6 @@ import { registerMetrics, type WriteCounter } from "./metrics.js";
 import type { MigrationObserver } from "./observer.js";
 import { createPace } from "./pace.js";
 import { progressOf } from "./progress.js";
-import { describeFailure } from "./write.js";
 
 const STATUS_INTERVAL_MS = 1000;
 /** Someone else, such as an older CRD, may have removed the status. */
@@ -47,7 +47,7 @@ export function startMigrationController(options: ControllerOptions): MigrationC
   const stopping = new AbortController();
   let migrators: Map<Definition, KindMigrator> | undefined;
   const writes = registerMetrics(options.registry ?? new Registry(), () => migrators && [...migrators.values()]);
-  const warn = (message: string) => (error: unknown) => log.warn({ error: describeFailure(error) }, message);
+  const warn = (message: string) => (error: unknown) => log.warn({ error: loggable(error) }, message);
 
   async function lead(signal: AbortSignal): Promise<void> {
     if (cluster) log.info("this replica now migrates releases");
@@ -115,7 +115,7 @@ function createObserver(log: Logger, writes: WriteCounter, announcer: Announcer 
     failed({ kind }, error, release) {
       if (release !== undefined) writes.inc({ kind, result: "failed" });
       log.warn(
-        { kind, release, error: describeFailure(error) },
+        { kind, release, error: loggable(error) },
         release ? "cannot migrate a release" : "cannot watch releases",
       );
     },

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Definition } from "../definitions/types.js";
 import { objectKey } from "../kube/informer.js";
+import { loggable } from "../kube/loggable.js";
 import type { KubeClient } from "../kube/types.js";
 import type { ChartVersions } from "../releases/chart-version.js";
 import { Announcer } from "./announcer.js";
@@ -10,7 +11,6 @@ import type { MigrationObserver } from "./observer.js";
 import { createPace } from "./pace.js";
 import type { Standing } from "./summary.js";
 import type { Fleet } from "./survey.js";
-import { describeFailure } from "./write.js";
 
 const POLL_MS = 100;
 
@@ -35,7 +35,7 @@ export interface RunResult {
 export async function migrateOnce(options: RunOptions): Promise<RunResult> {
   const warnings = new Set<string>();
   const warn = (subject: string, error: unknown): void => {
-    const message = `${subject}: ${describeFailure(error)}`;
+    const message = `${subject}: ${loggable(error)}`;
     if (!warnings.has(message)) options.onWarning(message);
     warnings.add(message);
   };

@@ -2,7 +2,6 @@ import { hasStatus } from "../kube/errors.js";
 import { keyOf } from "../releases/identity.js";
 import type { ReleaseStore } from "../releases/store.js";
 import { withStored } from "../releases/stored.js";
-import { CozyschemaError } from "../values/errors.js";
 import { mapAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
 import type { Pace } from "./pace.js";
@@ -61,12 +60,4 @@ export function describeRefusal(error: unknown): string | undefined {
     error.message,
   );
   return `the API server refused the write: ${error.statusCode} ${error.reason}${cause ? ` (${cause[0]})` : ""}`;
-}
-
-/** What may be logged of a failure. Of a bug, that is where it happened. */
-export function describeFailure(error: unknown): string {
-  if (hasStatus(error, 400, 413, 422)) return `${error.statusCode} ${error.reason}`;
-  if (hasStatus(error, 403) && !/User "[^"]+" cannot /.test(error.message)) return "403 Forbidden";
-  if (error instanceof CozyschemaError) return error.message;
-  return error instanceof Error ? error.name + (error.stack ?? "").slice(String(error).length) : "unknown failure";
 }

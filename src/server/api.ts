@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { finished } from "node:stream/promises";
 import type { Registry } from "prom-client";
+import { loggable } from "../kube/loggable.js";
 import { CozyschemaError } from "../values/errors.js";
 import { discover } from "./discovery/discovery.js";
 import { describeApi } from "./discovery/openapi.js";
@@ -10,7 +11,6 @@ import type { Handler } from "./http/listener.js";
 import { sendEvents, sendFailure, sendReply } from "./http/reply.js";
 import { Seats } from "./http/seats.js";
 import { warningHeaders } from "./http/warnings.js";
-import { loggable } from "./log.js";
 import { createServerMetrics } from "./metrics.js";
 import { serveResource } from "./resource/dispatch.js";
 import { attributesOf, parseUrl, routeOf } from "./route.js";

@@ -4,6 +4,7 @@ import { parseCrdConversion, usesOurWebhook } from "../../definitions/crd-conver
 import { CRD_CONVERSIONS } from "../../definitions/crds/conversion.js";
 import { hasStatus, unlessNotFound } from "../../kube/errors.js";
 import { objectKey } from "../../kube/informer.js";
+import { loggable } from "../../kube/loggable.js";
 import { CRDS, groupVersionPath, type ResourceAddress, resourcePath } from "../../kube/paths.js";
 import { clusterSource, listPages } from "../../kube/source.js";
 import type { KubeClient } from "../../kube/types.js";
@@ -12,7 +13,7 @@ import { listAt, mapAt, stringAt, valueAt } from "../../values/path.js";
 import { isEqual, type Values } from "../../values/value.js";
 import type { MigrationLimits } from "../limits.js";
 import { createPace } from "../pace.js";
-import { describeFailure, describeRefusal } from "../write.js";
+import { describeRefusal } from "../write.js";
 import { movedManagers, type Translate, translateWith } from "./managers.js";
 
 const MAX_CONFLICTS = 10;
@@ -68,7 +69,7 @@ export async function migrateCrd(options: CrdMigration): Promise<CrdReport> {
         namespace: stringAt(metadata, "namespace"),
       });
       await rewrite(options, path, translate).catch((error: unknown) => {
-        failures.push({ object: objectKey({ metadata }), reason: describeRefusal(error) ?? describeFailure(error) });
+        failures.push({ object: objectKey({ metadata }), reason: describeRefusal(error) ?? loggable(error) });
       });
       onProgress({ done: ++done, total: keys.length });
     }

@@ -4,8 +4,8 @@ import { createServer } from "node:https";
 import type { TLSSocket } from "node:tls";
 import type { Logger } from "pino";
 import type { KeyPair } from "../../kube/certificates.js";
+import { loggable } from "../../kube/loggable.js";
 import { CozyschemaError, messageOf } from "../../values/errors.js";
-import { loggable } from "../log.js";
 import { sendFailure } from "./reply.js";
 
 /** Longer than the 90 s after which Go's clients close an idle connection, so that they never reuse a closed one. */

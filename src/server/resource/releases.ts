@@ -1,4 +1,5 @@
 import { kubeError, KubeError } from "../../kube/errors.js";
+import { loggable } from "../../kube/loggable.js";
 import { type ApplicationType, readApplication, readApplicationShell } from "../../releases/application.js";
 import { belongsTo } from "../../releases/identity.js";
 import { CozyschemaError } from "../../values/errors.js";
@@ -6,7 +7,6 @@ import { mapAt, stringAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
 import { withManagedFields } from "../apply/record.js";
 import { conflict, describeObject, detailsOf, forbidden, notFound, STALE_OBJECT, unavailable } from "../failures.js";
-import { loggable } from "../log.js";
 import type { NamespacedScope, Scope } from "../types.js";
 
 export function typeOf({ backend, definition, version }: Scope): ApplicationType {
