@@ -1,25 +1,29 @@
 import { definitionVersions, FIRST_VERSION } from "../definitions/definition.js";
+import type { OpenPackage } from "../definitions/package.js";
 import type { Definition } from "../definitions/types.js";
 import type { KubeClient } from "../kube/types.js";
 import { createClusterStore } from "../releases/cluster-store.js";
 import { isStamped } from "../releases/stored.js";
+import type { Location } from "../values/errors.js";
 import { stringAt } from "../values/path.js";
 import { countDependents } from "./dependents.js";
 import { releasesOf } from "./survey.js";
 import { openTrial } from "./trial.js";
 
-/** A reason not to install a package yet. */
 export interface RetirementFinding {
-  version: string;
+  /** An error is a reason not to install the package yet. */
+  severity: "error" | "warning";
+  /** The version's file, or the package's folder if it has none. */
+  location: Location;
   message: string;
 }
 
-/** What in a cluster still needs a version that the package in `dir` drops or does not serve. */
+/** What in a cluster still needs a version that a package drops or does not serve. */
 export async function findRetirementObstacles(
   client: KubeClient,
-  { dir, group }: { dir: string; group: string },
+  { pkg, group }: { pkg: OpenPackage; group: string },
 ): Promise<RetirementFinding[]> {
-  const { definition, live } = await openTrial(client, dir);
+  const { definition, live } = await openTrial(client, pkg);
   const { versions, storageVersion, legacyDefault } = definition.converter;
   const legacy = live ? live.converter.legacyDefault : (legacyDefault ?? FIRST_VERSION);
   const { stamped, unstamped } = await countStamps(client, definition, group);
@@ -29,17 +33,24 @@ export async function findRetirementObstacles(
     (name) => !versions.some((version) => version.name === name && version.served),
   );
   const findings: RetirementFinding[] = [];
+  const report = (version: string, message: string): void => {
+    const file = pkg.versions.find(({ name }) => name === version)?.file ?? pkg.dir;
+    findings.push({ severity: "error", location: { file }, message });
+  };
+  if (live === undefined && stamped.size + unstamped === 0) {
+    const message = `the cluster has no definition and no release of the kind ${definition.kind}`;
+    findings.push({ severity: "warning", location: { file: pkg.dir }, message });
+  }
   if (unstamped > 0 && legacy !== undefined && legacy !== legacyDefault && !retiring.includes(legacy)) {
     const message = `${legacy} must stay legacyDefault: ${counted(unstamped, "release has", "releases have")} no _version`;
-    findings.push({ version: legacy, message });
+    report(legacy, message);
   }
   if (retiring.length === 0) return findings;
 
   const dependents = await countDependents(client, { group, kind: definition.kind });
   for (const version of retiring) {
     const act = versions.some(({ name }) => name === version) ? "stop serving" : "drop";
-    const refuse = (reason: string): number =>
-      findings.push({ version, message: `cannot ${act} ${version}: ${reason}` });
+    const refuse = (reason: string): void => report(version, `cannot ${act} ${version}: ${reason}`);
     const releases = (stamped.get(version) ?? 0) + (version === legacy ? unstamped : 0);
     const owned = dependents.byVersion.get(version);
     if (releases > 0 && version !== storageVersion) {

@@ -1,7 +1,7 @@
 import { compileDefinition } from "../definitions/compile.js";
 import { definitionOf } from "../definitions/folder-catalog.js";
 import { loadDefinitions } from "../definitions/load.js";
-import { openPackage } from "../definitions/package.js";
+import type { OpenPackage } from "../definitions/package.js";
 import { listRevisions } from "../definitions/revisions.js";
 import type { Definition } from "../definitions/types.js";
 import { hasStatus } from "../kube/errors.js";
@@ -19,8 +19,8 @@ export interface Trial {
   installed: Definition[];
 }
 
-export async function openTrial(client: KubeClient, dir: string): Promise<Trial> {
-  const own = await definitionOf(await openPackage(dir));
+export async function openTrial(client: KubeClient, pkg: OpenPackage): Promise<Trial> {
+  const own = await definitionOf(pkg);
   const loaded = await loadDefinitions(client, { keepsRevisions: false }).catch((error: unknown) => {
     // A package can be tried before anything of ours is installed.
     if (error instanceof CozyschemaError && hasStatus(error.cause, 404)) return [];

@@ -2,7 +2,6 @@ import { pino } from "pino";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { watchDefinitions } from "../../src/definitions/cluster-catalog.js";
 import { startMigrationController } from "../../src/migration/controller.js";
-import { findRetirementObstacles } from "../../src/migration/retirement.js";
 import { clusterChartVersions } from "../../src/releases/cluster-charts.js";
 import { createClusterStore } from "../../src/releases/cluster-store.js";
 import {
@@ -283,8 +282,11 @@ describeCluster("an operator", () => {
     const owner = { apiVersion: "apps.cozystack.io/v1alpha1", kind: "Retired", name: "a", uid: "u" };
     await cluster.apply({ apiVersion: "v1", kind: "ConfigMap", metadata: { name: "owned", ownerReferences: [owner] } });
     const obstacles = async (content: Record<string, string>) => {
-      const options = { dir: scratchFolder(content), group: "apps.cozystack.io" };
-      return (await findRetirementObstacles(cluster.client, options)).map(({ message }) => message);
+      const { code, stdout } = await command("check", scratchFolder(content), "--live", "--count=1", "--output=json");
+      const { findings } = JSON.parse(stdout);
+      const messages = findings.filter(({ rule }) => rule === "retirement").map(({ message }) => message);
+      expect(code).toBe(messages.length > 0 ? 1 : 0);
+      return messages;
     };
     const both = brokerPackage(["v1alpha1", "v1"], "retired");
     const edited = (from: string, to: string) => ({

@@ -15,7 +15,8 @@ export type Rule =
   | "other-chart"
   | "breaking"
   | "manifests"
-  | "rollback";
+  | "rollback"
+  | "retirement";
 
 export interface CheckFinding {
   /** Only an error fails the check. */

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import type { Loaded } from "../../definitions/load.js";
+import { openPackage } from "../../definitions/package.js";
 import type { Definition } from "../../definitions/types.js";
 import { heldAt, saveHold } from "../../migration/hold.js";
 import { openTrial, rehearsalOf } from "../../migration/trial.js";
@@ -68,7 +69,7 @@ async function migrate(names: string[], flags: Flags): Promise<void> {
 }
 
 async function tryPackage(fleet: ConnectedFleet, dir: string, flags: Flags): Promise<FleetReport> {
-  const trial = await openTrial(fleet.client, dir);
+  const trial = await openTrial(fleet.client, await openPackage(dir));
   const { definition, charts } = await rehearsalOf(fleet.client, trial);
   const kinds = await dryRun({ ...fleet, charts }, { ...flags, definitions: [definition], known: trial.installed });
   return { kinds, definitions: [] };
