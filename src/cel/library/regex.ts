@@ -1,5 +1,5 @@
-import { createRequire } from "node:module";
 import type * as Engine from "re2js";
+import { lazyModule } from "../../values/lazy-module.js";
 import { messageOf } from "../../values/errors.js";
 import { search } from "../cost/model.js";
 import { fail } from "../errors.js";
@@ -8,6 +8,9 @@ import type { Expression } from "../syntax/ast.js";
 import { BOOL, INT, listOf, STRING } from "../types.js";
 import { func, method, type Overload } from "./overload.js";
 
+/** It is slow to load, and most rules have no pattern. */
+const engine = lazyModule<typeof Engine>("re2js");
+
 /** Patterns may come from data, so only so many are kept. */
 const MAX_KEPT_PATTERNS = 500;
 const kept = new Map<string, Engine.RE2JS>();
@@ -15,10 +18,8 @@ const kept = new Map<string, Engine.RE2JS>();
 function compile(source: string): Engine.RE2JS {
   let pattern = kept.get(source);
   if (pattern !== undefined) return pattern;
-  // The engine is slow to load, and most rules have no pattern. `require` has no types of its own.
-  const { RE2JS } = createRequire(import.meta.url)("re2js") as typeof Engine;
   try {
-    pattern = RE2JS.compile(source);
+    pattern = engine().RE2JS.compile(source);
   } catch (error) {
     return fail(messageOf(error));
   }

@@ -1,5 +1,5 @@
-import { createRequire } from "node:module";
 import type * as Re2 from "re2js";
+import { lazyModule } from "../../values/lazy-module.js";
 import { toNativePattern } from "./native.js";
 
 type Test = (text: string) => boolean;
@@ -27,8 +27,9 @@ function compile(pattern: string): Test {
 }
 
 /** Loading and warming re2js takes longer than most commands, and most never need it. */
+const re2 = lazyModule<typeof Re2>("re2js");
+
 function compileRe2(pattern: string): Test {
-  const { RE2JS } = createRequire(import.meta.url)("re2js") as typeof Re2; // It is the module that the type describes.
-  const compiled = RE2JS.compile(pattern);
+  const compiled = re2().RE2JS.compile(pattern);
   return (text) => compiled.test(text);
 }

@@ -5,7 +5,7 @@ import { fromBytes, toBytes } from "../go/bytes.js";
 import type { GoValue } from "../go/value.js";
 import { costing, define, derived, type Builtin, type Library } from "./builtin.js";
 import { decodeBase64 } from "./encoding.js";
-import { lazyModule } from "./lazy.js";
+import { lazyModule } from "../../values/lazy-module.js";
 
 const crypto = lazyModule<typeof NodeCrypto>("node:crypto");
 

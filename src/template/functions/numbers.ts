@@ -7,7 +7,7 @@ import { float, Int, withType, type GoValue } from "../go/value.js";
 import { checkListLength } from "../limits.js";
 import type { Run } from "../run/run.js";
 import { costing, define, variadic, type Builtin, type Library } from "./builtin.js";
-import { lazyModule } from "./lazy.js";
+import { lazyModule } from "../../values/lazy-module.js";
 
 type Operation<T> = (left: T, right: T) => T;
 

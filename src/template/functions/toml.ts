@@ -11,7 +11,7 @@ import { parseTime } from "../time/parse.js";
 import { Time } from "../time/time.js";
 import { isAbsent, standInMap } from "../typed/absence.js";
 import { define, derived, type Library } from "./builtin.js";
-import { lazyModule } from "./lazy.js";
+import { lazyModule } from "../../values/lazy-module.js";
 
 const smolToml = lazyModule<typeof SmolToml>("smol-toml");
 
