@@ -39,7 +39,9 @@ export function createConverter(sources: readonly VersionSource[], options: Conv
 
   const project = (values: Values, route: { from: string; to: string }): Values => {
     const [from, to] = [tree.get(route.from), tree.get(route.to)];
-    return tree.project(normalize(from, withoutReservedKeys(values)), from, to);
+    const spec = withoutReservedKeys(values);
+    // A step makes a copy of its own.
+    return tree.project(from !== to && from.compiled.isNormalized(spec) ? spec : normalize(from, spec), from, to);
   };
   return {
     versions: tree.versions,

@@ -1,6 +1,7 @@
 import { CozyschemaError } from "../values/errors.js";
 import { clone, type Values } from "../values/value.js";
 import { checkSyntax } from "./check/syntax.js";
+import { compileIsNormalized } from "./is-normalized.js";
 import { buildNode } from "./node.js";
 import { compileNormalizer } from "./normalize.js";
 import type { CompiledSchema, SchemaOptions } from "./types.js";
@@ -20,6 +21,7 @@ export function compileSchema(schema: Values, options: SchemaOptions = {}): Comp
   return {
     root,
     normalize,
+    isNormalized: compileIsNormalized(root),
     validate,
     unknownFields: (value) => findUnknownFields(root, value),
     admit(input, old) {

@@ -40,6 +40,8 @@ export interface CompiledSchema {
   admit(value: Value, old?: Value): { value: Value; errors: FieldError[] };
   /** Prunes and defaults, into a copy that shares nothing with the value or the schema. It never fails. */
   normalize(value: Value): Value;
+  /** True only if `normalize` would give an equal value. */
+  isNormalized(value: Value): boolean;
   /** The keys that pruning would remove. */
   unknownFields(value: Value): Path[];
   /** Validates values that are already normalized. */
