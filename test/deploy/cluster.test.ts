@@ -275,7 +275,10 @@ describeWith(["etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "h
     expect((await get("hypervisors.v1.kvm.example.org", "a")).spec.customTraits).toEqual(["GPU"]);
   });
 
-  test("takes its APIServices along when it is uninstalled, and leaves releases and definitions", async () => {
+  test("takes its APIServices along when it is uninstalled, and leaves releases, their dependents and revisions", async () => {
+    const { uid } = (await get(NEW, "shop")).metadata;
+    const ownerReferences = [{ apiVersion: `${GROUP}/v1`, kind: "Postgres", name: "shop", uid }];
+    await cluster.apply({ apiVersion: "v1", kind: "ConfigMap", metadata: { name: "owned", ownerReferences } });
     await kubectl(["delete", "crd", HYPERVISORS]);
     const registered = () => kubectl(["get", "apiservices", "-l=app.kubernetes.io/managed-by=cozyschema", "-o=name"]);
     expect(await registered()).toContain(`v1.${GROUP}`);
@@ -286,6 +289,7 @@ describeWith(["etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "h
     await cluster.apply(namespace("empty"));
     await kubectl(["delete", "namespace", "empty", "--timeout=100s"]);
     expect((await get("helmreleases")).items).toHaveLength(3);
+    expect((await get("configmap/owned")).metadata.ownerReferences).toEqual(ownerReferences);
     expect((await get("applicationdefinitionrevisions")).items).toHaveLength(1);
   });
 });
