@@ -3,7 +3,7 @@ import type { Definition } from "../definitions/types.js";
 import { isEarlier } from "../definitions/version-order.js";
 import { type Chart, type ChartVersions, heldVersion, type Target, targetOf } from "../releases/chart-version.js";
 import { isStamped, storedOf } from "../releases/stored.js";
-import { CozyschemaError } from "../values/errors.js";
+import { CozyschemaError, redactedMessage } from "../values/errors.js";
 import { stringAt, valueAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
 import { restraintOn } from "./controls.js";
@@ -49,7 +49,7 @@ export function assess(situation: Situation): MigrationState {
   try {
     return assessLive(situation);
   } catch (error) {
-    if (error instanceof CozyschemaError) return { kind: "blocked", reason: error.message };
+    if (error instanceof CozyschemaError) return { kind: "blocked", reason: redactedMessage(error) };
     throw error;
   }
 }

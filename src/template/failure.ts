@@ -13,6 +13,29 @@ export class Failure extends Error {
   }
 }
 
+const MAX_REDACTED_LENGTH = 1000;
+
+/** A failure whose message holds text that the template computed, perhaps from a password. */
+export class QuotingFailure extends Failure {
+  readonly #quoted: string;
+
+  constructor(message: string, quoted: string, offset?: number) {
+    super(message, "template-failed", offset);
+    this.#quoted = quoted;
+  }
+
+  /** The message, with a mask over each quoted word that is not the author's own. */
+  redact(source: string): string {
+    const words = this.#quoted.slice(0, MAX_REDACTED_LENGTH);
+    const masked = words.replace(/\S+/g, (word) => (source.includes(word) ? word : "***"));
+    return this.message.replace(this.#quoted, () => masked);
+  }
+}
+
+export function failWithOwnWords(message: string): never {
+  throw new QuotingFailure(message, message);
+}
+
 export function fail(message: string): never {
   throw new Failure(message);
 }

@@ -1,6 +1,6 @@
 import { CozyschemaError, locateOffset } from "../values/errors.js";
 import type { Value } from "../values/value.js";
-import { fail, Failure } from "./failure.js";
+import { fail, Failure, QuotingFailure } from "./failure.js";
 import { toUnicode } from "./go/bytes.js";
 import { describe, isGoMap, isNil } from "./go/value.js";
 import { createEngine, parse } from "./run/program.js";
@@ -20,9 +20,12 @@ export function compileTemplate(source: string, options: TemplateOptions = {}): 
     const offset = failure instanceof Failure ? failure.offset : undefined;
     const { line, column } = locateOffset(source, offset ?? site.offset);
     const message = failure instanceof Failure ? failure.message : failure.detail;
-    const detail = offset === undefined && site.name !== undefined ? `${site.name}: ${message}` : message;
+    const callee = offset === undefined && site.name !== undefined ? `${site.name}: ` : "";
     const code = failure.code === "syntax" ? "template-failed" : failure.code;
-    return new CozyschemaError(code, detail, { location: options.locate?.(line, column) ?? { line, column } });
+    return new CozyschemaError(code, callee + message, {
+      location: options.locate?.(line, column) ?? { line, column },
+      redacted: failure instanceof QuotingFailure ? callee + failure.redact(source) : undefined,
+    });
   }
 
   function attempt<T>(work: () => T, run?: Run): T {

@@ -36,7 +36,7 @@ export function locateOffset(text: string, offset: number): { line: number; colu
 
 /**
  * A failure that bad input or the environment caused, as opposed to a bug. The message starts with the location, and
- * holds no value that could be a secret.
+ * holds no value that could be a secret, but for what a template chose to quote: see `redactedMessage`.
  */
 export class CozyschemaError extends Error {
   override readonly name: string = "CozyschemaError";
@@ -44,14 +44,31 @@ export class CozyschemaError extends Error {
   readonly location: Location | undefined;
   /** The message without the location. */
   readonly detail: string;
+  /** Set when the detail quotes values: the same text without them. */
+  readonly redacted: string | undefined;
 
-  constructor(code: ErrorCode, detail: string, options: { location?: Location | undefined; cause?: unknown } = {}) {
+  constructor(
+    code: ErrorCode,
+    detail: string,
+    options: { location?: Location | undefined; cause?: unknown; redacted?: string | undefined } = {},
+  ) {
     const place = formatLocation(options.location ?? {});
     super(place === "" ? detail : `${place}: ${detail}`, "cause" in options ? { cause: options.cause } : undefined);
     this.code = code;
     this.location = options.location;
     this.detail = detail;
+    this.redacted = options.redacted;
   }
+}
+
+/** The message for logs and events, whose readers may not have the right to see the values that it or a cause quotes. */
+export function redactedMessage(error: CozyschemaError): string {
+  let { message } = error;
+  for (let cause: unknown = error; cause instanceof CozyschemaError; cause = cause.cause) {
+    const { detail, redacted } = cause;
+    if (redacted !== undefined) message = message.replace(detail, () => redacted);
+  }
+  return message;
 }
 
 /** One cause of a Kubernetes `Invalid` status. */

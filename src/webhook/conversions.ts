@@ -4,10 +4,11 @@ import { CRD_CONVERSIONS } from "../definitions/crds/conversion.js";
 import { writeStatus } from "../definitions/status.js";
 import { emitEvent } from "../kube/events.js";
 import { startInformer } from "../kube/informer.js";
+import { loggable } from "../kube/loggable.js";
 import { clusterSource } from "../kube/source.js";
 import type { KubeClient } from "../kube/types.js";
 import { startUpkeep } from "../kube/upkeep.js";
-import { CozyschemaError, messageOf } from "../values/errors.js";
+import { CozyschemaError } from "../values/errors.js";
 import { mapAt, stringAt, valueAt } from "../values/path.js";
 import { isEqual, type Values } from "../values/value.js";
 import type { FindConverter } from "./review.js";
@@ -36,7 +37,7 @@ export interface WatchOptions {
 
 /** The CRDConversions of a cluster, kept up to date until `signal` aborts. Each gets an `Accepted` condition. */
 export function watchConversions({ client, log, signal, onChange }: WatchOptions): Conversions {
-  const complain = (task: string) => (error: unknown) => log.warn({ error: messageOf(error) }, `cannot ${task}`);
+  const complain = (task: string) => (error: unknown) => log.warn({ error: loggable(error) }, `cannot ${task}`);
   const unreported = new Set<string>();
   const informer = startInformer<Loaded>({
     source: clusterSource(client, CRD_CONVERSIONS),

@@ -1,10 +1,10 @@
 import type { Logger } from "pino";
 import { startInformer } from "../kube/informer.js";
+import { loggable } from "../kube/loggable.js";
 import { CRDS } from "../kube/paths.js";
 import { clusterSource } from "../kube/source.js";
 import type { KubeClient } from "../kube/types.js";
 import { startUpkeep } from "../kube/upkeep.js";
-import { messageOf } from "../values/errors.js";
 import type { Value, Values } from "../values/value.js";
 import { type Endpoint, syncClientConfig } from "./client-config.js";
 import { watchConversions } from "./conversions.js";
@@ -26,7 +26,7 @@ export interface Webhook {
 
 /** Converts for every CRD that has a CRDConversion, and keeps those CRDs pointed at the endpoint. */
 export function startWebhook({ client, endpoint, log, signal }: WebhookOptions): Webhook {
-  const onError = (error: unknown): void => log.warn({ error: messageOf(error) }, "cannot point a CRD at the webhook");
+  const onError = (error: unknown): void => log.warn({ error: loggable(error) }, "cannot point a CRD at the webhook");
   const conversions = watchConversions({ client, log, signal, onChange: () => upkeep.request() });
 
   let isWatchingCrds = false;

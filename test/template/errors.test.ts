@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { FUNCTIONS, REFUSED_FUNCTIONS } from "../../src/template/functions/library.js";
 import { compileTemplate } from "../../src/template/index.js";
-import { CozyschemaError } from "../../src/values/errors.js";
+import { CozyschemaError, redactedMessage } from "../../src/values/errors.js";
 import { convert, failureOf, shapeOf } from "./support.js";
 
 const locate = (line, column) => ({ file: "api/v1.yaml", line: line + 10, column: column + 6 });
@@ -130,4 +130,26 @@ test.each([
     if (messagesOf(source, secrets)[1] === "") expect(JSON.stringify(convert(source, secrets))).not.toContain("\ue000");
   });
   fc.assert(property, { seed: 1, numRuns: 4000 });
+});
+
+test.each([
+  ['{{ fail "too few nodes" }}', "fail: too few nodes", "fail: too few nodes"],
+  ['{{ fail (printf "%s is weak" .pw) }}', "fail: $& hunter2 is weak", "fail: *** *** is weak"],
+  ["{{ required .pw .missing }}", "required: $& hunter2", "required: *** ***"],
+  [
+    "{{ range 2 }}\n{{ $.pw }}: {{ . }}{{ end }}",
+    'the key "$& hunter2" is given twice',
+    "the key *** *** is given twice",
+  ],
+])("%s is quoted to the caller, and masked for logs", (source, full, redacted) => {
+  let cause;
+  try {
+    compileTemplate(source).renderValues({ pw: "$& hunter2" }, undefined);
+  } catch (error) {
+    cause = error;
+  }
+  const wrapped = new CozyschemaError("cluster", `it failed: ${cause.message}`, { cause });
+  expect(wrapped.message).toContain(full);
+  expect(redactedMessage(wrapped)).toContain(redacted);
+  expect(redactedMessage(wrapped)).not.toContain("hunter2");
 });

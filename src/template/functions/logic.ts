@@ -1,5 +1,5 @@
 import { compareStrings } from "../../values/value.js";
-import { fail } from "../failure.js";
+import { fail, failWithOwnWords } from "../failure.js";
 import { isDeepEqual, isTrue } from "../go/compare.js";
 import {
   describe,
@@ -87,10 +87,10 @@ export const logic: Library = {
   all: variadic([], "any", (values, run) => values.every((value) => isTrue(value, run))),
   any: variadic([], "any", (values, run) => values.some((value) => isTrue(value, run))),
   ternary: define(["any", "any", "bool"], (yes, no, condition) => (condition ? yes : no)),
-  fail: define(["string"], fail),
+  fail: define(["string"], failWithOwnWords),
   required: define(["string", "any"], (message, value, run) => {
     const isMissing = isNil(value) || (isString(value) && textOf(value) === "") || (run.isTyped && isAbsent(value));
-    return isMissing ? fail(message) : value;
+    return isMissing ? failWithOwnWords(message) : value;
   }),
 
   deepEqual: define(["any", "any"], (left, right, run) => isDeepEqual(left, right, run)),

@@ -1,9 +1,9 @@
-import { Failure } from "../failure.js";
+import { type Failure, QuotingFailure } from "../failure.js";
 import { Boxed, type GoMap, type GoValue } from "../go/value.js";
 
 export function duplicateKey(key: string, offset?: number): Failure {
   const shown = JSON.stringify(key.length > 253 ? `${key.slice(0, 253)}...` : key);
-  return new Failure(`the key ${shown} is given twice, so one of its values would be lost`, "template-failed", offset);
+  return new QuotingFailure(`the key ${shown} is given twice, so one of its values would be lost`, shown, offset);
 }
 
 /** One run of a `range`. */
