@@ -1,7 +1,5 @@
-import { isEqual } from "../values/value.js";
-import type { Catalog, Definition } from "./types.js";
-
-export type BrokenKind = ReturnType<Catalog["broken"]>[number];
+import { isDeepStrictEqual } from "node:util";
+import type { BrokenKind, Catalog, Definition } from "./types.js";
 
 /** A catalog whose owner says what is in it. */
 export class CatalogState implements Catalog {
@@ -29,7 +27,7 @@ export class CatalogState implements Catalog {
       this.isLoaded &&
       definitions.length === this.#definitions.length &&
       definitions.every((definition, index) => definition === this.#definitions[index]) &&
-      isEqual([...broken], [...this.#broken]);
+      isDeepStrictEqual(broken, this.#broken);
     if (isSame) return;
     [this.#definitions, this.#broken, this.isLoaded] = [definitions, broken, true];
     for (const listener of [...this.#listeners]) listener();

@@ -3,15 +3,16 @@ import type { Logger } from "pino";
 import { hasStatus } from "../kube/errors.js";
 import { emitEvent } from "../kube/events.js";
 import { startInformer } from "../kube/informer.js";
+import { loggable } from "../kube/loggable.js";
 import { clusterSource } from "../kube/source.js";
 import type { KubeClient } from "../kube/types.js";
-import { messageOf } from "../values/errors.js";
 import { stringAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
 import { CatalogState } from "./catalog-state.js";
 import { fingerprintOf } from "./compile.js";
 import { DEFINITIONS } from "./crds/definition.js";
 import { REVISIONS } from "./crds/revision.js";
+import { offeredVersions } from "./definition.js";
 import { type Loaded, loadDefinitions, type LoadOptions } from "./load.js";
 import { writeStatus } from "./status.js";
 import type { Catalog } from "./types.js";
@@ -38,7 +39,7 @@ export function watchDefinitions({ client, log, signal, check }: WatchOptions): 
     signal,
     isOptional: true,
     onChange: (_: string, current?: string, previous?: string) => current !== previous && changed.abort(),
-    onError: (error: unknown) => log.warn({ error: messageOf(error) }, "cannot watch definitions"),
+    onError: (error: unknown) => log.warn({ error: loggable(error) }, "cannot watch definitions"),
   };
   startInformer({ ...trigger, source: clusterSource(client, DEFINITIONS), keep: fingerprintOf });
   const keep = (object: Values): string | undefined => stringAt(object, "metadata", "resourceVersion");
@@ -46,6 +47,7 @@ export function watchDefinitions({ client, log, signal, check }: WatchOptions): 
 
   const report = createReporter(client, log);
   let loaded: Loaded[] = [];
+  let lastFailure: string | undefined;
 
   /** Gives the time after which to load again even if nothing changes. */
   async function refresh(): Promise<number | undefined> {
@@ -54,9 +56,12 @@ export function watchDefinitions({ client, log, signal, check }: WatchOptions): 
       if (signal.aborted) return undefined;
       publish(catalog, loaded);
       for (const entry of loaded) await report(entry);
+      lastFailure = undefined;
       return loaded.some(({ problem }) => OUTSIDE_PROBLEMS.includes(problem?.reason ?? "")) ? RECHECK_MS : undefined;
     } catch (error) {
-      if (!signal.aborted) log.warn({ error: messageOf(error) }, "cannot load definitions");
+      const failure = loggable(error);
+      if (!signal.aborted && failure !== lastFailure) log.warn({ error: failure }, "cannot load definitions");
+      lastFailure = failure;
       return RETRY_MS;
     }
   }
@@ -75,7 +80,13 @@ function publish(catalog: CatalogState, loaded: readonly Loaded[]): void {
   const definitions = loaded.flatMap(({ compiled }) => compiled?.definition ?? []);
   const broken = loaded
     .filter(({ compiled, plural }) => !compiled && definitions.every((served) => served.plural !== plural))
-    .map(({ name, kind, plural, problem }) => ({ name, kind, plural, reason: problem?.message ?? "" }));
+    .map(({ name, kind, plural, object, problem }) => ({
+      name,
+      kind,
+      plural,
+      versions: offeredVersions(object),
+      reason: problem?.message ?? "",
+    }));
   catalog.replace(definitions, broken);
 }
 

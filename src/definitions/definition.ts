@@ -3,7 +3,7 @@ import type { Converter, VersionSource } from "../conversion/types.js";
 import { isDns1035Label } from "../kube/names.js";
 import { CozyschemaError } from "../values/errors.js";
 import { parseJson, stringifyJson } from "../values/json.js";
-import { formatPath, stringAt } from "../values/path.js";
+import { formatPath, listAt, stringAt, valueAt } from "../values/path.js";
 import { isMap, type Value, type Values } from "../values/value.js";
 import { FieldReader, type Locate } from "./field-reader.js";
 import type { Definition } from "./types.js";
@@ -47,6 +47,16 @@ export function definitionVersions(object: Values): VersionSource[] {
     application.fail("legacyDefault", "must name one of the versions");
   }
   return sources;
+}
+
+/** The names of the versions that a definition wants served, as far as they can be read from one that is broken. */
+export function offeredVersions(object: Values): string[] {
+  const versions = listAt(object, "spec", "application", "versions");
+  if (versions.length === 0) return [FIRST_VERSION];
+  return versions
+    .filter((version) => valueAt(version, "served") !== false)
+    .map((version) => stringAt(version, "name") ?? "")
+    .filter(isDns1035Label);
 }
 
 function onlyVersion(application: FieldReader): VersionSource {

@@ -14,6 +14,12 @@ export interface Definition {
   converter: Converter;
 }
 
+export interface BrokenKind extends Pick<Definition, "name" | "kind" | "plural"> {
+  /** The versions that it seems to want served. */
+  versions: string[];
+  reason: string;
+}
+
 /** The definitions that are in service now. They come from a cluster or from packages on disk. */
 export interface Catalog {
   /** False until the first load. Until then a missing kind means "not known yet", never "does not exist". */
@@ -21,7 +27,7 @@ export interface Catalog {
   /** A definition that breaks keeps its last good form here. An unchanged one keeps its identity. */
   definitions(): readonly Definition[];
   /** Kinds that are declared but have never loaded. Their applications may well exist, so they must not answer 404. */
-  broken(): readonly { name: string; kind: string; plural: string; reason: string }[];
+  broken(): readonly BrokenKind[];
   /** Calls the listener after each change. Returns a function that stops that. */
   onChange(listener: () => void): () => void;
 }

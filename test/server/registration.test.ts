@@ -166,4 +166,19 @@ describeCluster("the server's place in a cluster", () => {
     await serve.waitFor("the removal", async () => (await send("GET", `${API_SERVICES}/v1.${GROUP}`)).code === 404);
     expect((await send("GET", widgetPath("default", "a", "v1alpha1"))).code).toBe(200);
   });
+
+  test("a definition that is broken from the start answers 503, also in a version that no other kind has", async () => {
+    const versions = [{ name: "v7", served: true, storage: true, schema: { type: "wrong" } }];
+    const application = { kind: "Dud", singular: "dud", plural: "duds", openAPISchema: "", versions };
+    await cluster.apply({ ...definition, metadata: { name: "dud" }, spec: { ...definition.spec, application } });
+    await serve.waitFor("the refusal", async () => {
+      const { code, text } = await send("GET", `/apis/${GROUP}/v7/namespaces/default/duds/a`);
+      return code === 503 && text.includes("the ApplicationDefinition dud cannot be loaded");
+    });
+  });
+
+  test("every line of the log is JSON", () => {
+    const lines = serve.output().trim().split("\n");
+    expect(lines.map((line) => JSON.parse(line).msg)).toContain("listening");
+  });
 });

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Command } from "commander";
 import { watchDefinitions } from "../../definitions/cluster-catalog.js";
@@ -38,6 +39,8 @@ async function serve(flags: ServeFlags): Promise<void> {
 
   const background = new AbortController();
   const { signal } = background;
+  // Every watch listens, and Node's warning about that would be the one line of the log that is not JSON.
+  setMaxListeners(0, signal);
   const log = createLog(flags.logLevel);
   const shared = {
     group,

@@ -1,5 +1,5 @@
 import type { Catalog } from "../../definitions/types.js";
-import { hasStatus } from "../../kube/errors.js";
+import { unlessNotFound } from "../../kube/errors.js";
 import { resourcePath } from "../../kube/paths.js";
 import type { KubeClient } from "../../kube/types.js";
 import { CozyschemaError } from "../../values/errors.js";
@@ -39,8 +39,9 @@ export async function assertGroupIsFree(
 /** Registers each version that is served, and removes the APIServices that we made for others. */
 export async function syncApiServices(registration: Registration, caBundle: string): Promise<void> {
   const { client, catalog, group, service } = registration;
-  const versions = servedVersions(catalog);
-  const outcomes = await Promise.allSettled(versions.map((version) => register(registration, version, caBundle)));
+  // Without an APIService, kube-apiserver itself would answer 404 for the applications of a broken definition.
+  const versions = new Set([...servedVersions(catalog), ...catalog.broken().flatMap((kind) => kind.versions)]);
+  const outcomes = await Promise.allSettled([...versions].map((version) => register(registration, version, caBundle)));
 
   for (const object of await listApiServices(registration)) {
     const version = stringAt(object, "spec", "version") ?? "";
@@ -51,9 +52,7 @@ export async function syncApiServices(registration: Registration, caBundle: stri
       continue;
     }
     const path = resourcePath({ ...API_SERVICES, name: `${version}.${group}` });
-    await client.request({ method: "DELETE", path }).catch((error: unknown) => {
-      if (!hasStatus(error, 404)) throw error;
-    });
+    await unlessNotFound(client.request({ method: "DELETE", path }));
   }
   for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
 }
