@@ -41,7 +41,7 @@ export function stamp(values: Values, version: Version, old: Values = {}): Value
 }
 
 function block(reason: string): never {
-  throw new CozyschemaError("blocked", `the release cannot be converted: ${reason}`);
+  throw new CozyschemaError("blocked", `the release is blocked: ${reason}`);
 }
 
 /** Finds a sign that values were converted already and then lost their stamp. Converting them again would ruin them. */

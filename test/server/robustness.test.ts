@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { connect } from "node:tls";
 import { describe, expect, test, vi } from "vitest";
+import { assess } from "../../src/migration/state.js";
 import { waitFor } from "../support/process.js";
 import { GROUP, openRaw, raw } from "../support/serve.js";
 import { startApi } from "./harness.js";
@@ -55,6 +56,36 @@ describe.each([
   });
 });
 
+test("warnings that do not fit are counted", async () => {
+  const { send } = await startApi();
+  const spec = Object.fromEntries(Array.from({ length: 100 }, (_, index) => [`${"x".repeat(80)}${index}`, 1]));
+  const { warnings } = await send("POST", collection, { body: widget("a", spec) });
+  expect(warnings.at(-1)).toBe(`and ${101 - warnings.length} more warnings`);
+});
+
+test("a list names each of a hundred releases that it leaves out", async () => {
+  const { send, backend } = await startApi();
+  const names = Array.from({ length: 100 }, (_, index) => `bad-${index}`);
+  const items = names.map((name) => widgetRelease("ns", name, { _version: "v9" }));
+  backend.store.list = async () => ({ items, metadata: {} });
+  const { warnings } = await send("GET", collection);
+  expect(warnings.join().match(/bad-\d+/g)).toEqual(names);
+});
+
+test("a value that a template's failure quotes reaches the caller, and neither the log nor an event", async () => {
+  const { send, store, definition, logged } = await startApi();
+  const parts = [{ name: "hunter2" }, { name: "hunter2" }];
+  const release = await store.create(widgetRelease("ns", "a", { _version: "v1", parts }));
+  expect(await send("GET", widgetPath("ns", "a", "v1alpha1"))).toMatchObject({
+    code: 500,
+    text: expect.stringContaining("hunter2"),
+  });
+  await waitFor("the log", () => logged.length === 1);
+  expect(JSON.parse(logged[0]).error).toContain("the key *** is given twice");
+  const state = assess({ definition, release, chart: { kind: "read", expects: "v1alpha1" } });
+  expect(state).toEqual({ kind: "blocked", reason: expect.stringContaining("the key *** is given twice") });
+});
+
 test("a release that is too deep to walk, or that meets a bug, spoils no list", async () => {
   const { send, backend, definition, logged } = await startApi();
   let extra = {};
@@ -81,7 +112,10 @@ test("nothing answers 404 while definitions are unloaded or broken", async () =>
   const paths = [widgetPath("ns", "a"), collection, `/apis/${GROUP}/v1`];
   const codes = () => Promise.all(paths.map(async (path) => (await send("GET", path)).code));
   expect(await codes()).toEqual([503, 503, 503]);
-  catalog.replace([], [{ name: "widget", kind: "Widget", plural: "widgets", reason: "its template is wrong" }]);
+  catalog.replace(
+    [],
+    [{ name: "widget", kind: "Widget", plural: "widgets", versions: ["v1"], reason: "its template is wrong" }],
+  );
   expect(await codes()).toEqual([503, 503, 200]);
   catalog.replace([]);
   expect(await codes()).toEqual([404, 404, 404]);
@@ -129,7 +163,8 @@ describe("a long list", () => {
   test("of bad releases keeps its warnings within what proxies accept", async () => {
     const { warnings } = await (await start({ _version: "v9é\n" })).send("GET", collection);
     expect(warnings.join().length).toBeLessThan(4200);
-    expect(warnings.at(-1)).toBe(`and ${1201 - warnings.length} more warnings`);
+    const named = warnings.join().match(/ the namespace ns| ns\//g).length;
+    expect(warnings.at(-1)).toBe(`skipped ${1200 - named} more`);
   });
 });
 

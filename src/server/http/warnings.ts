@@ -1,6 +1,6 @@
 /** Proxies and clients refuse large headers; kube-apiserver stops at the same size. */
 const MAX_TOTAL_LENGTH = 4096;
-const MAX_WARNING_LENGTH = 1024;
+export const MAX_WARNING_LENGTH = 1024;
 
 /** The values of the `Warning` headers that carry these texts. */
 export function warningHeaders(warnings: ReadonlySet<string>): string[] {
