@@ -1,6 +1,6 @@
 import type { SchemaNode } from "../../schema/types.js";
 import type { Value } from "../../values/value.js";
-import { type FieldSet, fieldSet, isNamed, NO_FIELDS, type Part, partsOf } from "./field-set.js";
+import { type FieldSet, isNamed, NO_FIELDS, type Part, partsOf } from "./field-set.js";
 
 /** A part that a manager no longer applies, and that goes with everything in it. */
 export interface Abandoned {
@@ -35,17 +35,23 @@ export function abandonedParts(value: Value, node: SchemaNode | undefined, claim
   return within({ value, node }, claims, [], []);
 }
 
-/** The parts of a value that a set keeps from being abandoned. */
-export function heldParts(value: Value, node: SchemaNode | undefined, fields: FieldSet): FieldSet {
+/**
+ * Whether a removal takes something that its owner would have kept from being abandoned. That is not so for a field in
+ * an item that it does not own, nor for a map or list as such, which a template may leave out once it is empty.
+ */
+export function takesHeld(
+  value: Value,
+  node: SchemaNode | undefined,
+  { owned, removed }: Record<"owned" | "removed", FieldSet>,
+): boolean {
   const parts = partsOf(value, node);
-  return fieldSet(
-    false,
-    [...fields.children].map(([step, inner]) => {
-      const part = parts?.get(step);
-      if (part === undefined) return [step, NO_FIELDS];
-      return [step, { ...heldParts(part.value, part.node, inner), isMember: holds(inner, part, node) }];
-    }),
-  );
+  return [...removed.children].some(([step, gone]) => {
+    const [part, inner] = [parts?.get(step), owned.children.get(step)];
+    if (part === undefined || inner === undefined) return false;
+    const isHolder = isNamed(part, node) && partsOf(part.value, part.node) !== undefined;
+    if (gone.isMember && !isHolder) return inner.isMember;
+    return takesHeld(part.value, part.node, { owned: inner, removed: gone });
+  });
 }
 
 /** A field that the schema names is held by whoever owns anything in it. An entry or an item is held only by its owners. */

@@ -1,4 +1,4 @@
-import { type Abandoned, abandonedParts, heldParts } from "../../conversion/ownership/abandoned.js";
+import { type Abandoned, abandonedParts, takesHeld } from "../../conversion/ownership/abandoned.js";
 import { compare } from "../../conversion/ownership/compare.js";
 import {
   difference,
@@ -7,7 +7,6 @@ import {
   intersection,
   isEmpty,
   NO_FIELDS,
-  outermost,
   union,
   withMembers,
 } from "../../conversion/ownership/field-set.js";
@@ -30,8 +29,6 @@ interface Pruning {
   /** The other managers, and this one with what it applies now. */
   owners: readonly Manager[];
 }
-
-const METADATA = withMembers([["f:metadata"]]);
 
 /**
  * Removes what a manager has stopped applying, unless someone else owns it. What the manager applied in another version,
@@ -77,7 +74,9 @@ interface Removal {
 /** Owners in the same version say by their fields what must stay. For the others, each removal is tried. */
 function withoutAbandoned(application: Values, { version, last, owners, base, safe }: Removal): Values {
   const node = base.node(version);
-  const owned = [safe, METADATA].reduce(union, ownedBy(owners.filter((owner) => owner.version === version)));
+  // The metadata always stays, and the spec while anyone has a field in it.
+  const roots = withMembers([["f:metadata"], ...[...ownedBy(owners).children.keys()].map((step) => [step])]);
+  const owned = [safe, roots].reduce(union, ownedBy(owners.filter((owner) => owner.version === version)));
   const abandoned = abandonedParts(application, node, { last, owned });
   if (abandoned.length === 0) return application;
   const without = (parts: readonly Abandoned[]): Values => {
@@ -102,13 +101,12 @@ function withoutAbandoned(application: Values, { version, last, owners, base, sa
   return without(removable);
 }
 
-/** As within one version, an item may go from under a manager that owns only some field in it. */
 function disturbs(owners: readonly Manager[], before: Snapshot, after: Snapshot): boolean {
   return [...new Set(owners.map(({ version }) => version))].some((version) => {
     const owned = ownedBy(owners.filter((owner) => owner.version === version));
     const { modified, removed } = before.changesTo(after, version);
-    const held = heldParts(before.view(version), before.node(version), owned);
-    return !isEmpty(intersection(owned, modified)) || !isEmpty(intersection(held, outermost(removed)));
+    if (!isEmpty(intersection(owned, modified))) return true;
+    return takesHeld(before.view(version), before.node(version), { owned, removed });
   });
 }
 

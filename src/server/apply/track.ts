@@ -1,15 +1,15 @@
 import { compare, type Comparison } from "../../conversion/ownership/compare.js";
 import { difference, union } from "../../conversion/ownership/field-set.js";
 import { applicationMetadata } from "../../releases/application-metadata.js";
-import { canonicalJson } from "../../values/json.js";
+import { canonicalJson, parseJson } from "../../values/json.js";
 import { listAt, mapAt, stringAt, valueAt } from "../../values/path.js";
-import { isEqual, type Value, type Values } from "../../values/value.js";
+import { isEqual, isMap, type Value, type Values } from "../../values/value.js";
 import type { Change } from "../resource/commit.js";
 import { MAX_MANAGER_LENGTH } from "../resource/options.js";
 import type { Scope } from "../types.js";
 import { entriesOf, type Manager, managersOf } from "./managers.js";
 import { type Entry, formatTime, isEntry, readRecord, withoutRecord, withRecord } from "./record.js";
-import { applicationNode, ownable, Snapshot } from "./snapshot.js";
+import { applicationNode, ownable, Snapshot, unlessRefused } from "./snapshot.js";
 
 /** The release that a change leaves, with its record of who owns what. Times alone are not worth a write. */
 export function withOwnership(scope: Scope, change: Change, release: Values): Values {
@@ -73,14 +73,25 @@ function toEntry({ backend }: Scope, given: Value): Value {
   const [manager, apiVersion] = [stringAt(given, "manager") ?? "", stringAt(given, "apiVersion")];
   if (!apiVersion || stringAt(given, "fieldsType") !== "FieldsV1") return null;
   if (Buffer.byteLength(manager) > MAX_MANAGER_LENGTH || /\p{C}/u.test(manager)) return null;
-  const time = stringAt(given, "time");
+  const [time, fields] = [stringAt(given, "time"), mapAt(given, "fieldsV1") ?? {}];
+  if (!isFieldSet(fields)) return null;
   return {
     manager,
     operation: stringAt(given, "operation") ?? "",
     version: apiVersion.startsWith(`${backend.group}/`) ? apiVersion.slice(backend.group.length + 1) : "",
     ...(time !== undefined && { time: formatTime(new Date(time)) }),
-    fields: mapAt(given, "fieldsV1") ?? {},
+    fields,
   };
+}
+
+function isFieldSet(fields: Value): boolean {
+  return isMap(fields) && Object.entries(fields).every(([step, inner]) => isStep(step) && isFieldSet(inner));
+}
+
+function isStep(step: string): boolean {
+  if (step === "." || step.startsWith("f:")) return true;
+  const key = unlessRefused(() => parseJson(step.slice(2)));
+  return step.startsWith("k:") ? isMap(key) : step.startsWith("v:") && key !== undefined;
 }
 
 function haveSameOwners(left: readonly Entry[], right: readonly Entry[]): boolean {
