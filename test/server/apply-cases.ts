@@ -82,7 +82,8 @@ export const cases: Record<string, (gadget: Gadget) => Promise<unknown>> = {
     await create("maker", { colour: "red", volumes: { v: {} } }, { labels: { a: "1" } });
     await apply("a", { size: 2 });
     await send("PATCH", "", { spec: { size: 5, colour: null } }, { "user-agent": "tool/1.0 (linux)" });
-    const { code: _, warnings: __, ...live } = await get();
+    const { apiVersion, kind, metadata, spec } = await get();
+    const live = { apiVersion, kind, metadata, spec };
     await send("PUT", "fieldManager=putter", live);
     delete live.metadata.managedFields;
     await send("PUT", "fieldManager=putter", { ...live, spec: { ...live.spec, zones: ["a"] } });

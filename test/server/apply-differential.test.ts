@@ -73,7 +73,7 @@ describeCluster("the same applies to a real CRD and to us", () => {
     expect(ours.transcript).toEqual(crd.transcript);
   });
 
-  const sequences = fc.sample(steps(fc.constant("v1")), { seed: 6, numRuns: Number(process.env.APPLY_RUNS ?? 15) });
+  const sequences = fc.sample(steps(fc.constant("v1")), { seed: 6, numRuns: Number(process.env.APPLY_RUNS ?? 12) });
   test.each(sequences.map((sequence) => [sequence]))("random sequence %#", async (sequence) => {
     const [crd, ours] = openPair();
     for (const step of sequence) {

@@ -39,7 +39,8 @@ export function openGadget(endpoint: Endpoint, { group = GROUP, version = "v1", 
     metadata.managedFields?.sort((left, right) => (key(left) < key(right) ? -1 : 1));
     // Kubernetes gives causes in any order, and some twice.
     if (rest.details?.causes) rest.details.causes = [...new Set(rest.details.causes.map(canonicalJson))].sort();
-    const { uid: _, resourceVersion, ...kept } = metadata;
+    const { resourceVersion, ...kept } = metadata;
+    delete kept.uid;
     if (!versions.includes(resourceVersion)) versions.push(resourceVersion);
     return { ...rest, metadata: kept, revision: versions.indexOf(resourceVersion) };
   }

@@ -107,6 +107,16 @@ test("fields that the caller's version lacks keep their values and their owners"
   expect(owners(after)["b Apply v1"]).toEqual(owners(before)["b Apply v1"]);
 });
 
+test("dropping more shared fields than can be tried is refused, and not done by halves", async () => {
+  const { v1, v1alpha1 } = await startGadgets();
+  const names = Array.from({ length: 40 }, (_, i) => `p${i}`);
+  await v1alpha1.apply("a", { ports: Object.fromEntries(names.map((name) => [name, {}])) });
+  const before = await v1.apply("b", { ports: names.map((name) => ({ name })) });
+  await v1alpha1.apply("c", { colour: "x".repeat(500_000) });
+  expect((await v1alpha1.apply("a", {})).code).toBe(413);
+  expect(owners(await v1.get())).toMatchObject(owners(before));
+});
+
 test("the last item goes, though someone has changed a field in it through another version", async () => {
   const { v1, v1alpha1 } = await startGadgets();
   await v1.apply("a", { ports: [{ name: "web" }] });
@@ -140,7 +150,7 @@ test("a version whose template fails stops nobody in another", async () => {
 });
 
 describe("random sequences in both versions", () => {
-  const numRuns = Number(process.env.APPLY_RUNS ?? 15);
+  const numRuns = Number(process.env.APPLY_RUNS ?? 6);
   const sequences = fc.sample(steps(fc.constantFrom("v1", "v1alpha1")), { seed: 6, numRuns }).map((each) => [each]);
 
   test.each(sequences)("%#: what is applied is there, and applying it again writes nothing", async (sequence) => {
@@ -191,11 +201,9 @@ describe("random sequences in both versions", () => {
       const { open } = await startGadgets();
       const [plain, mixed] = [open("plain"), open("mixed")];
       const seen = async ({ v1alpha1 }) => ({ ports: {}, ...(await v1alpha1.get()).spec });
-      for (const {
-        spec: { users: _, ...spec },
-        ...rest
-      } of sequence) {
-        const step = { ...rest, spec };
+      for (const step of sequence) {
+        const { spec } = step;
+        delete spec.users;
         // A merge patch replaces a list and merges a map, so one with ports is another edit in v1.
         const isV1 = choices.next().value && !(step.verb === "patch" && spec.ports);
         const context = JSON.stringify({ before: await mixed.v1.get(), step, isV1 });

@@ -152,6 +152,16 @@ describe("the record", () => {
     expect([applied.spec.colour, owners(applied), applied.warnings.length]).toEqual(["red", {}, 1]);
   });
 
+  test("cannot be rewritten to hold entries without end", async () => {
+    const { v1 } = await startGadgets();
+    const before = await v1.apply("a", { size: 2 });
+    const managedFields = Array.from({ length: 1001 }, (_, i) => ({
+      ...before.metadata.managedFields[0],
+      manager: `m${i}`,
+    }));
+    expect(owners(await v1.patch("editor", { metadata: { managedFields } }))).toEqual(owners(before));
+  });
+
   test("leaves the room for annotations to the tenant", async () => {
     const { v1 } = await startGadgets();
     await v1.apply("a", { size: 2 });

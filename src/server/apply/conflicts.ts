@@ -15,9 +15,12 @@ import { kubeError, type KubeError } from "../../kube/errors.js";
 import { mapAt } from "../../values/path.js";
 import { compareStrings, type Values } from "../../values/value.js";
 import type { Scope } from "../types.js";
-import type { Manager } from "./managers.js";
+import { byVersion, type Manager } from "./managers.js";
 import type { Snapshot } from "./snapshot.js";
 import { halves, trialBudget } from "./trials.js";
+
+/** How many changes are named together, when no single one can be blamed for a conflict. */
+const MAX_SUSPECTS = 20;
 
 /** One apply. `merged` and `result` are in the caller's version, before and after pruning. */
 export interface Attempt {
@@ -37,7 +40,7 @@ export interface Effect {
 
 export function effectsOn(scope: Scope, managers: readonly Manager[], { live, merged, result }: Attempt): Effect[] {
   const own = scope.version.name;
-  return [...new Set(managers.map(({ version }) => version))].flatMap((version) => {
+  return byVersion(managers).flatMap(([version, group]) => {
     const changesBy = (application: Values): Comparison =>
       version === own
         ? compare(live.view(own), application, live.node(own))
@@ -46,13 +49,11 @@ export function effectsOn(scope: Scope, managers: readonly Manager[], { live, me
     // Setting a field can remove one in another version, as when a whole list leaves out an entry of a map.
     const displaced = version === own || isEmpty(removed) ? [] : [intersection(removed, changesBy(merged).removed)];
     const changed = [modified, ...displaced].reduce(union, added);
-    return managers
-      .filter((manager) => manager.version === version)
-      .map((manager) => ({
-        manager,
-        contested: intersection(manager.fields, changed),
-        remaining: [changed, removed].reduce(difference, manager.fields),
-      }));
+    return group.map((manager) => ({
+      manager,
+      contested: intersection(manager.fields, changed),
+      remaining: [changed, removed].reduce(difference, manager.fields),
+    }));
   });
 }
 
@@ -97,8 +98,8 @@ function culprits(
     return effects.some((fields) => !isEmpty(intersection(fields, contested)));
   };
   const narrow = (changes: string[][]): string[][] => {
-    const guilty = changes.length > 1 ? halves(changes).filter((half) => !mayTry() || reaches(half)) : [];
-    return guilty.length === 0 ? changes : guilty.flatMap(narrow);
+    const guilty = changes.length > 1 && mayTry() ? halves(changes).filter(reaches) : [];
+    return guilty.length === 0 ? changes.slice(0, MAX_SUSPECTS) : guilty.flatMap(narrow);
   };
   const { added, modified, removed } = compare(before, result, node);
   return narrow(membersOf(outermost([added, modified].reduce(union, removed))));

@@ -37,6 +37,11 @@ export function managersOf(scope: Scope, entries: readonly Entry[]): Manager[] {
   });
 }
 
+export function byVersion(managers: readonly Manager[]): [string, Manager[]][] {
+  const versions = new Set(managers.map(({ version }) => version));
+  return [...versions].map((version) => [version, managers.filter((manager) => manager.version === version)]);
+}
+
 export function ownedBy(managers: readonly Manager[]): FieldSet {
   return managers.map(({ fields }) => fields).reduce(union, NO_FIELDS);
 }

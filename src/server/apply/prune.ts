@@ -15,7 +15,7 @@ import { mapAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
 import { tooLarge } from "../http/body.js";
 import type { Scope } from "../types.js";
-import { type Manager, ownedBy } from "./managers.js";
+import { byVersion, type Manager, ownedBy } from "./managers.js";
 import { type Snapshot, unlessRefused } from "./snapshot.js";
 import { halves, trialBudget } from "./trials.js";
 
@@ -83,7 +83,9 @@ function withoutAbandoned(application: Values, { version, last, owners, base, sa
     const fields = withMembers(parts.map(({ steps }) => steps));
     return mapAt(replaceFields(application, { fields }, node)) ?? {};
   };
-  const strangers = owners.filter((owner) => owner.version !== version);
+  const strangers = byVersion(owners)
+    .filter(([other]) => other !== version)
+    .map(([other, group]) => ({ version: other, owned: ownedBy(group) }));
   if (strangers.length === 0) return without(abandoned);
 
   const whole = base.edit(version, application);
@@ -101,9 +103,8 @@ function withoutAbandoned(application: Values, { version, last, owners, base, sa
   return without(removable);
 }
 
-function disturbs(owners: readonly Manager[], before: Snapshot, after: Snapshot): boolean {
-  return [...new Set(owners.map(({ version }) => version))].some((version) => {
-    const owned = ownedBy(owners.filter((owner) => owner.version === version));
+function disturbs(owners: readonly { version: string; owned: FieldSet }[], before: Snapshot, after: Snapshot): boolean {
+  return owners.some(({ version, owned }) => {
     const { modified, removed } = before.changesTo(after, version);
     if (!isEmpty(intersection(owned, modified))) return true;
     return takesHeld(before.view(version), before.node(version), { owned, removed });

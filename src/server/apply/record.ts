@@ -9,6 +9,8 @@ const FORMAT = 1;
 /** A longer record is compressed. A shorter one is left for people to read, and costs a list less. */
 const MAX_PLAIN_BYTES = 4 * 1024;
 const MAX_STORED_BYTES = 64 * 1024;
+/** Each write does some work for every entry. */
+export const MAX_ENTRIES = 1000;
 const MAX_INFLATED_BYTES = 2 * 1024 * 1024;
 /** What Kubernetes allows all the annotations of an object. */
 const MAX_ANNOTATION_BYTES = 256 * 1024;
@@ -31,7 +33,7 @@ export function readRecord(release: Values): Entry[] {
     if (valueAt(record, "format") !== FORMAT) return [];
     const deflated = stringAt(record, "deflated");
     const entries = deflated === undefined ? listAt(record, "entries") : listAt(parseJson(inflate(deflated)));
-    return entries.every(isEntry) ? entries : [];
+    return entries.length <= MAX_ENTRIES && entries.every(isEntry) ? entries : [];
   } catch {
     return [];
   }
@@ -81,7 +83,7 @@ export function withoutRecord(release: Values): Values {
 function encode(entries: Entry[]): string | undefined {
   const plain = Buffer.from(stringifyJson(entries));
   if (plain.length <= MAX_PLAIN_BYTES) return stringifyJson({ format: FORMAT, entries });
-  if (plain.length > MAX_INFLATED_BYTES) return undefined;
+  if (plain.length > MAX_INFLATED_BYTES || entries.length > MAX_ENTRIES) return undefined;
   const text = stringifyJson({ format: FORMAT, deflated: deflateRawSync(plain).toString("base64") });
   return text.length > MAX_STORED_BYTES ? undefined : text;
 }

@@ -7,8 +7,8 @@ import { isEqual, isMap, type Value, type Values } from "../../values/value.js";
 import type { Change } from "../resource/commit.js";
 import { MAX_MANAGER_LENGTH } from "../resource/options.js";
 import type { Scope } from "../types.js";
-import { entriesOf, type Manager, managersOf } from "./managers.js";
-import { type Entry, formatTime, isEntry, readRecord, withoutRecord, withRecord } from "./record.js";
+import { byVersion, entriesOf, type Manager, managersOf } from "./managers.js";
+import { type Entry, formatTime, isEntry, MAX_ENTRIES, readRecord, withoutRecord, withRecord } from "./record.js";
 import { applicationNode, ownable, Snapshot, unlessRefused } from "./snapshot.js";
 
 /** The release that a change leaves, with its record of who owns what. Times alone are not worth a write. */
@@ -47,9 +47,10 @@ function afterUpdate(scope: Scope, write: { change: Change; release: Values; ent
   const before = previous && Snapshot.of(scope, previous, change.release);
   const changesIn = (version: string): Comparison =>
     before?.changesTo(after, version) ?? compare({ metadata: {} }, after.view(version), after.node(version));
-  const others = managers.map((manager) => {
-    const { added, modified, removed } = changesIn(manager.version);
-    return { ...manager, fields: [added, modified, removed].reduce(difference, manager.fields) };
+  const others = byVersion(managers).flatMap(([version, group]) => {
+    const { added, modified, removed } = changesIn(version);
+    const changed = [added, modified].reduce(union, removed);
+    return group.map((manager) => ({ ...manager, fields: difference(manager.fields, changed) }));
   });
   return [...others, updater(scope, options.manager, changesIn(scope.version.name))];
 }
@@ -64,6 +65,7 @@ function rewrittenEntries(scope: Scope, { previous, application }: Change): Entr
   const given = listAt(application, "metadata", "managedFields");
   if (given.length === 0 || isEqual(given, valueAt(previous, "metadata", "managedFields"))) return undefined;
   if (isEqual(given, [{}])) return [];
+  if (given.length > MAX_ENTRIES) return undefined;
   // An entry from the backup of a custom resource may be about a subresource, and we have none.
   const entries = given.filter((entry) => !stringAt(entry, "subresource")).map((entry) => toEntry(scope, entry));
   return entries.every(isEntry) ? entries : undefined;
