@@ -8,10 +8,10 @@ import { mapAt, stringAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
 import { nodeToValue, readDocuments } from "../values/yaml/index.js";
 import { generatedFiles, type BuildOptions } from "./build/build.js";
-import { editedFile, isStale, type GeneratedFile } from "./build/generated-file.js";
+import { editedFile, isStale, type GeneratedFile } from "./files/generated-file.js";
 import { editSpecs } from "./files/edit-specs.js";
 
-export interface Bump {
+interface Bump {
   /** The version that was storage. */
   previous: string;
   /** The changes to api/, and the build that follows from them. */

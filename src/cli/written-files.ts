@@ -1,4 +1,4 @@
-import type { GeneratedFile } from "../authoring/build/generated-file.js";
+import type { GeneratedFile } from "../authoring/files/generated-file.js";
 import { writeFiles } from "../authoring/files/write-files.js";
 import { print, printable, printNotice } from "./output.js";
 

@@ -42,7 +42,8 @@ export class VersionTree {
 
   get(name: string): Version {
     const version = this.find(name);
-    if (version === undefined) throw new CozyschemaError("unknown-version", this.#describeUnknown(name));
+    if (version === undefined)
+      throw new CozyschemaError("unknown-version", describeUnknownVersion(name, this.versions));
     return version;
   }
 
@@ -51,7 +52,8 @@ export class VersionTree {
     const chain = [version];
     for (let last = version; last.target !== undefined;) {
       const next = this.find(last.target);
-      if (next === undefined) refuse(last, ["conversion", "target"], this.#describeUnknown(last.target));
+      if (next === undefined)
+        refuse(last, ["conversion", "target"], describeUnknownVersion(last.target, this.versions));
       if (chain.includes(next)) {
         const cycle = [...chain, next].map(({ name }) => name).join(" -> ");
         refuse(last, ["conversion", "target"], `the targets form a cycle (${cycle}); they must lead to storage`);
@@ -81,11 +83,11 @@ export class VersionTree {
     if (step === undefined) throw new Error(`${from.name} and ${next.name} are not neighbours`);
     return this.project(step(values), next, to);
   }
+}
 
-  #describeUnknown(name: string): string {
-    const names = [...this.#byName.keys()];
-    return `there is no version ${JSON.stringify(name)}, only ${names.join(", ")}${didYouMean(name, names)}`;
-  }
+export function describeUnknownVersion(name: string, versions: readonly VersionSource[]): string {
+  const names = versions.map((version) => version.name);
+  return `there is no version ${JSON.stringify(name)}, only ${names.join(", ")}${didYouMean(name, names)}`;
 }
 
 function findRoot(sources: readonly VersionSource[]): VersionSource {

@@ -162,7 +162,7 @@ test("samples must be valid and survive, and their values stay out of the report
     .map(({ location, message }) => `${location.file.split("samples/")[1]}:${location.line} ${message}`);
   expect(lines).toEqual([
     'v1/typo.yaml:1 v1 has no field nwe; did you mean "new"?',
-    expect.stringMatching(/^v1\/typo.yaml:2 spec.new: /),
+    expect.stringMatching(/^v1\/typo.yaml:2 invalid in v1: spec.new: /),
     expect.stringContaining('did you mean "v1alpha1"?'),
     expect.stringMatching(/^v1alpha1\/case.yaml:2 "to" changes old/),
   ]);

@@ -3,7 +3,7 @@ import { CozyschemaError } from "../../values/errors.js";
 import { crdFiles } from "../crd/crd-files.js";
 import { chartFiles } from "./chart-files.js";
 import { definitionFiles } from "./definition-files.js";
-import { type GeneratedFile, isStale } from "./generated-file.js";
+import { type GeneratedFile, isStale } from "../files/generated-file.js";
 import { importSchema } from "./import-schema.js";
 
 export interface BuildOptions {

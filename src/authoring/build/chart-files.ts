@@ -6,7 +6,7 @@ import { mapAt } from "../../values/path.js";
 import { isMap, type Value } from "../../values/value.js";
 import { readChart } from "../chart.js";
 import { editYaml } from "../files/edit-yaml.js";
-import { editedFile, type GeneratedFile, wholeFile } from "./generated-file.js";
+import { editedFile, type GeneratedFile, wholeFile } from "../files/generated-file.js";
 import { type Guard, GUARD_FILE, guardFiles, guardOf } from "./guard.js";
 import { valuesSchemaText } from "./values-schema.js";
 

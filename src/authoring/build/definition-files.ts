@@ -6,7 +6,7 @@ import { isEqual, type Values } from "../../values/value.js";
 import { definitionPath, findDefinition } from "../../definitions/definition-file.js";
 import { editYaml } from "../files/edit-yaml.js";
 import { formatYaml } from "../files/format-yaml.js";
-import { editedFile, type GeneratedFile } from "./generated-file.js";
+import { editedFile, type GeneratedFile } from "../files/generated-file.js";
 
 const OWNED_FIELDS = ["openAPISchema", "legacyDefault", "versions"];
 const HEADER = `# \`cozyschema build\` writes openAPISchema, legacyDefault and versions from api/. The rest is yours to edit.\n`;
@@ -16,7 +16,6 @@ export async function definitionFiles(
   pkg: OpenPackage,
   options: { definition?: string | undefined },
 ): Promise<GeneratedFile[]> {
-  if (pkg.crdFile !== undefined) return [];
   const path = options.definition ?? definitionPath(pkg);
   const edit = (text: string | undefined): string => {
     if (text === undefined) return HEADER + formatYaml(servable(defaultDefinition(pkg.name, pkg.converter), path));

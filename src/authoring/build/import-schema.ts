@@ -1,11 +1,9 @@
 import { readApplicationSchemas } from "../../definitions/application-schema.js";
 import { compilePackage, type OpenPackage, type PackageSource } from "../../definitions/package.js";
 import { CozyschemaError } from "../../values/errors.js";
-import { mapAt, stringAt } from "../../values/path.js";
-import { isMap } from "../../values/value.js";
-import { editYaml } from "../files/edit-yaml.js";
+import { editSpecs } from "../files/edit-specs.js";
 import { type Adoption, adoptSchema, readJsonSchema } from "../init/adopt-schema.js";
-import { editedFile, type GeneratedFile } from "./generated-file.js";
+import { editedFile, type GeneratedFile } from "../files/generated-file.js";
 
 /** Takes the storage version's schema from a generator's output. Gives the package as it is once `file` is written. */
 export async function importSchema(
@@ -21,14 +19,7 @@ export async function importSchema(
   }
   const { schema, notes } = adoptSchema(document);
   const file = await editedFile(storage.file, (text = "") =>
-    editYaml(
-      text,
-      (object) =>
-        isMap(object) && stringAt(object, "spec", "version") === storage.name
-          ? { ...object, spec: { ...mapAt(object, "spec"), schema } }
-          : object,
-      storage.file,
-    ),
+    editSpecs(text, storage.file, (spec) => (spec.version === storage.name ? { ...spec, schema } : spec)),
   );
   // The order of keys shows in the generated files, so it must be the one that the next build will read.
   const reread = readApplicationSchemas(file.after ?? "", storage.file).find(({ version }) => version.storage);

@@ -3,6 +3,7 @@ import { stringifyJson } from "../../values/json.js";
 import { listAt, mapAt, valueAt } from "../../values/path.js";
 import { isMap, type Value, type Values } from "../../values/value.js";
 import type { Guard } from "./guard.js";
+import { unicodeEscape } from "../show.js";
 
 const RESERVED_KEYS = "^_";
 
@@ -19,7 +20,7 @@ export function valuesSchemaText(schema: Values, guard: Guard | undefined): stri
   };
   const text = stringifyJson(condition ? { type: "object", if: condition, then: rules } : rules, 2);
   // These escapes are Go's, so that a file from a generator written in Go comes back byte for byte.
-  return `${text.replace(/[<>&\u2028\u2029]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`)}\n`;
+  return `${text.replace(/[<>&\u2028\u2029]/g, unicodeEscape)}\n`;
 }
 
 /** A values.schema.json without what `valuesSchemaText` puts around the schema. */

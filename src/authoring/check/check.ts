@@ -2,7 +2,7 @@ import { compilePackage, type OpenPackage, readPackage } from "../../definitions
 import { canonicalJson } from "../../values/json.js";
 import { formatLocation } from "../../values/errors.js";
 import { withScratchFolder } from "../files/interruption.js";
-import { type OldPackage, openOldPackage } from "./against/against.js";
+import { type OldPackage, openOldPackage } from "./against/old-package.js";
 import { checkCompatibility } from "./against/compatibility.js";
 import { type ChartOptions, checkChart } from "./chart/check-chart.js";
 import { checkDeclarations } from "./declarations.js";

@@ -3,7 +3,7 @@ import { CozyschemaError } from "../../values/errors.js";
 
 const TIME_LIMIT_MS = 120_000;
 
-export interface ProgramResult {
+interface ProgramResult {
   succeeded: boolean;
   stdout: string;
   stderr: string;

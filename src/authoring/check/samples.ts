@@ -2,15 +2,15 @@ import { join } from "node:path";
 import { withoutReservedKeys } from "../../conversion/fields.js";
 import type { Converter, Version } from "../../conversion/types.js";
 import type { Location } from "../../values/errors.js";
-import { formatPath, type Path } from "../../values/path.js";
+import type { Path } from "../../values/path.js";
 import { didYouMean } from "../../values/suggest.js";
 import type { Values } from "../../values/value.js";
 import { parseValues } from "../../values/yaml/index.js";
 import { listFolder } from "../files/list-folder.js";
 import { readTextFile } from "../../definitions/text-file.js";
-import { pathOfError, suggestKey } from "./fields.js";
+import { invalidFields, unknownFields } from "../value-faults.js";
 import { type CheckFinding, findingFrom } from "./finding.js";
-import { locatorOf } from "./located-values.js";
+import { locatorOf } from "../files/locator.js";
 import type { DeclaredLosses } from "./round-trip/declared-losses.js";
 import { describeFault } from "./round-trip/describe.js";
 import { routesOf, severityOf } from "./round-trip/routes.js";
@@ -53,7 +53,7 @@ export async function readSamples(
         values: parseValues(text, file),
         locate: locatorOf({ text, file }),
       };
-      const faults = admitSample(sample, version);
+      const faults = admitSample(sample, version, converter);
       if (faults.length === 0) samples.push(sample);
       findings.push(...faults);
     } catch (error) {
@@ -63,21 +63,14 @@ export async function readSamples(
   return { samples, findings };
 }
 
-function admitSample({ values, locate }: Sample, { name, compiled }: Version): CheckFinding[] {
+function admitSample({ values, locate }: Sample, version: Version, converter: Converter): CheckFinding[] {
   const spec = withoutReservedKeys(values);
-  const { value, errors } = compiled.admit(spec);
-  const stamps = (values._version ?? name) === name ? [] : [["_version"]];
-  return [
-    ...stamps.map((path) => sampleError(locate(path), `_version must be ${name}, as the folder says, or absent`)),
-    ...compiled
-      .unknownFields(spec)
-      .map((path) =>
-        sampleError(locate(path), `${name} has no field ${formatPath(path)}${suggestKey(compiled.root, path)}`),
-      ),
-    ...errors.map(({ field, message }) =>
-      sampleError(locate(pathOfError(compiled.root, field, value)), `${field}: ${message}`),
-    ),
-  ];
+  const { value, errors } = version.compiled.admit(spec);
+  const faults = [...unknownFields(spec, version, converter), ...invalidFields(errors, value, version)];
+  if ((values._version ?? version.name) !== version.name) {
+    faults.unshift({ path: ["_version"], detail: `_version must be ${version.name}, as the folder says, or absent` });
+  }
+  return faults.map(({ path, detail }) => sampleError(locate(path), detail));
 }
 
 /** Takes a sample round every conversion, in the form that it has where that conversion starts. */

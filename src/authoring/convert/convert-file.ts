@@ -5,7 +5,6 @@ import { mergeValues } from "../../values/yaml/index.js";
 import { convertManifest } from "./convert-manifest.js";
 import { convertValues, isValuesToConvert } from "./convert-values.js";
 import { documentsOf, type Document } from "./documents.js";
-import { reportFaults } from "./faults.js";
 import type { Input } from "./inputs.js";
 import type { Job } from "./job.js";
 import { Report, type Remark } from "./report.js";
@@ -34,7 +33,7 @@ export function convertFile(input: Input, job: Job, remarks: Remark[]): Converte
       path,
       detail: `${formatPath(path)} is repeated; only the last counts`,
     }));
-    reportFaults(new Report(remarks, locate), "warning", faults);
+    new Report(remarks, locate).addFaults("warning", faults);
   }
   return file;
 }

@@ -6,7 +6,7 @@ import { stringAt, valueAt } from "../../values/path.js";
 import { didYouMean } from "../../values/suggest.js";
 import { isEqual, isMap, type Value, type Values } from "../../values/value.js";
 import { convertSpec } from "./convert-spec.js";
-import { invalidFields, reportFaults, unknownFields } from "./faults.js";
+import { invalidFields, unknownFields } from "../value-faults.js";
 import { roleOf } from "./identity.js";
 import { sourceVersion, type Job } from "./job.js";
 import type { Report } from "./report.js";
@@ -82,7 +82,7 @@ function convertRelease(release: Values, job: Job, releaseReport: Report): Value
   const stored = job.from === undefined ? written : { ...written, values: { _version: job.from, ...written.values } };
   const from = converter.version(converter.storedVersion(stored));
   const spec = withoutReservedKeys(stored.values);
-  reportFaults(report, "warning", unknownFields(spec, from, converter));
+  report.addFaults("warning", unknownFields(spec, from, converter));
   if (stated === to && job.inPlace) return release;
 
   try {
@@ -102,8 +102,7 @@ function convertRelease(release: Values, job: Job, releaseReport: Report): Value
   } catch (error) {
     if (!(error instanceof ValidationError)) throw error;
     const own = from.compiled.admit(spec).errors;
-    reportFaults(
-      report,
+    report.addFaults(
       "error",
       own.length > 0 ? invalidFields(own, spec, from) : invalidFields(error.errors, spec, converter.version(to)),
     );

@@ -1,7 +1,7 @@
 import { normalize } from "../../conversion/step.js";
 import type { Converter } from "../../conversion/types.js";
 import { isEqual, type Values } from "../../values/value.js";
-import { invalidFields, reportFaults, unknownFields } from "./faults.js";
+import { invalidFields, unknownFields } from "../value-faults.js";
 import { findLosses, type Route } from "./losses.js";
 import type { Report } from "./report.js";
 import { sparsify } from "./sparse.js";
@@ -16,13 +16,13 @@ export interface Conversion extends Route {
 export function convertSpec(spec: Values, conversion: Conversion, report: Report): Values | undefined {
   const { converter, inPlace } = conversion;
   const [from, to] = [converter.version(conversion.from), converter.version(conversion.to)];
-  if (reportFaults(report, "error", unknownFields(spec, from, converter))) return undefined;
+  if (report.addFaults("error", unknownFields(spec, from, converter))) return undefined;
 
   const source = normalize(from, spec);
-  if (reportFaults(report, "error", invalidFields(from.compiled.validate(source), spec, from))) return undefined;
+  if (report.addFaults("error", invalidFields(from.compiled.validate(source), spec, from))) return undefined;
 
   const result = converter.project(source, conversion);
-  if (reportFaults(report, "error", invalidFields(to.compiled.validate(result), spec, to))) return undefined;
+  if (report.addFaults("error", invalidFields(to.compiled.validate(result), spec, to))) return undefined;
 
   for (const { path, detail, isDropped } of findLosses(converter, source, result, conversion)) {
     if (inPlace && isDropped)

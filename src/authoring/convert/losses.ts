@@ -6,14 +6,14 @@ import type { SchemaNode } from "../../schema/types.js";
 import { CozyschemaError } from "../../values/errors.js";
 import { formatPath, valueAt, type Path } from "../../values/path.js";
 import { clone, getOwn, isEqual, isMap, type Value, type Values } from "../../values/value.js";
-import type { Fault } from "./faults.js";
+import type { Fault } from "../value-faults.js";
 
 export interface Route {
   from: string;
   to: string;
 }
 
-export interface LostField extends Fault {
+interface LostField extends Fault {
   /** The field has no effect on the result, and the package does not declare that. */
   isDropped: boolean;
 }

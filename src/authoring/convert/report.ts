@@ -1,5 +1,9 @@
 import { CozyschemaError, formatLocation, type Location } from "../../values/errors.js";
 import type { Path } from "../../values/path.js";
+import type { Fault } from "../value-faults.js";
+
+/** Finding a place takes a pass over the text, and nobody reads thousands of them. */
+const MAX_LISTED = 50;
 
 export interface Remark {
   /** After an error nothing is printed or written. */
@@ -22,6 +26,19 @@ export class Report {
 
   add(severity: Remark["severity"], path: Path, detail: string): void {
     this.remarks.push({ severity, message: `${formatLocation(this.locate(path))}: ${detail}` });
+  }
+
+  /** Reports faults, and says whether there were any. */
+  addFaults(severity: Remark["severity"], faults: Iterable<Fault>): boolean {
+    let count = 0;
+    for (const { path, detail } of faults) {
+      if (++count > MAX_LISTED) {
+        this.add(severity, [], `there are more like these; only ${MAX_LISTED} are listed`);
+        break;
+      }
+      this.add(severity, path, detail);
+    }
+    return count > 0;
   }
 
   /** Runs a step. An error of ours becomes a remark, so that the other documents are still looked at. */

@@ -5,7 +5,7 @@ import { compileNormalizer } from "../../schema/normalize.js";
 import type { SchemaNode } from "../../schema/types.js";
 import { listAt, mapAt, stringAt, valueAt, type Path } from "../../values/path.js";
 import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../../values/value.js";
-import { nodeAtPath } from "../check/fields.js";
+import { nodeAtPath } from "../fields.js";
 import { changedAt, tryProject, type Route } from "./losses.js";
 
 interface Origin {

@@ -6,7 +6,7 @@ import type { OpenPackage } from "../../definitions/package.js";
 import { toCrdSchema } from "../../schema/index.js";
 import { listAt, mapAt } from "../../values/path.js";
 import { isEqual, isMap, type Values } from "../../values/value.js";
-import { editedFile, type GeneratedFile, wholeFile } from "../build/generated-file.js";
+import { editedFile, type GeneratedFile, wholeFile } from "../files/generated-file.js";
 import { editYaml } from "../files/edit-yaml.js";
 import { formatYaml } from "../files/format-yaml.js";
 import { findCrd } from "./crd-file.js";

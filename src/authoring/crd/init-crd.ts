@@ -5,7 +5,7 @@ import { isDns1035Label } from "../../kube/names.js";
 import { CozyschemaError } from "../../values/errors.js";
 import { listAt, mapAt, stringAt } from "../../values/path.js";
 import { isMap, type Values } from "../../values/value.js";
-import { type GeneratedFile, wholeFile } from "../build/generated-file.js";
+import { type GeneratedFile, wholeFile } from "../files/generated-file.js";
 import { formatYaml } from "../files/format-yaml.js";
 import { readTextFile } from "../../definitions/text-file.js";
 import { findCrd } from "./crd-file.js";

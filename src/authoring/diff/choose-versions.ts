@@ -1,24 +1,25 @@
+import { describeUnknownVersion } from "../../conversion/version-tree.js";
+import type { PackageVersion } from "../../definitions/application-schema.js";
 import type { PackageSource } from "../../definitions/package.js";
 import { CozyschemaError } from "../../values/errors.js";
-import { didYouMean } from "../../values/suggest.js";
-
-type PackageVersion = PackageSource["versions"][number];
 
 /** The versions to compare. One that is not named is the other's neighbour; with neither, the latest step is meant. */
 export function chooseVersions(
   { versions }: PackageSource,
   names: { from?: string | undefined; to?: string | undefined },
 ): { from: PackageVersion; to: PackageVersion } {
-  const all = versions.map(({ name }) => name);
   const find = (wanted: string): PackageVersion => {
     const version = versions.find(({ name }) => name === wanted);
     if (version) return version;
-    const detail = `there is no version ${JSON.stringify(wanted)}, only ${all.join(", ")}${didYouMean(wanted, all)}`;
-    throw new CozyschemaError("unknown-version", detail);
+    throw new CozyschemaError("unknown-version", describeUnknownVersion(wanted, versions));
   };
   const named = names.from === undefined ? undefined : find(names.from);
   const to = find(
-    names.to ?? named?.conversion.target ?? versions.find(({ storage }) => storage)?.name ?? all.at(-1) ?? "",
+    names.to ??
+      named?.conversion.target ??
+      versions.find(({ storage }) => storage)?.name ??
+      versions.at(-1)?.name ??
+      "",
   );
   const others = versions.filter((version) => version !== to);
   const from = named ?? others.findLast((version) => targetOf(version, versions) === to.name) ?? others.at(-1);

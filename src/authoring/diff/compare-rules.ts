@@ -1,9 +1,10 @@
 import type { SchemaNode } from "../../schema/types.js";
-import { canonicalJson, stringifyJson } from "../../values/json.js";
+import { canonicalJson } from "../../values/json.js";
 import { listAt, stringAt } from "../../values/path.js";
 import { isEqual, type Value, type Values } from "../../values/value.js";
+import { show } from "../show.js";
 
-export interface RuleChange {
+interface RuleChange {
   /** Also true when it cannot be told, as with another pattern. */
   isTighter: boolean;
   message: string;
@@ -48,7 +49,7 @@ export function compareRules(before: SchemaNode, after: SchemaNode): RuleChange[
   for (const [keyword, isTighter] of Object.entries(tests)) {
     const [from, to] = [ruleOf(before, keyword), ruleOf(after, keyword)];
     if (isEqual(from, to)) continue;
-    const message = `${keyword} changes from ${showValue(from)} to ${showValue(to)}`;
+    const message = `${keyword} changes from ${show(from)} to ${show(to)}`;
     changes.push({ isTighter: isTighter(from, to), message });
   }
   if (before.nullable !== after.nullable) {
@@ -59,12 +60,6 @@ export function compareRules(before: SchemaNode, after: SchemaNode): RuleChange[
     changes.push({ isTighter: before.keepsUnknown, message });
   }
   return changes;
-}
-
-/** A value from a schema, short enough for one line of a report. */
-export function showValue(value: Value | undefined): string {
-  const text = value === undefined ? "none" : stringifyJson(value);
-  return text.length > 80 ? `${text.slice(0, 77)}...` : text;
 }
 
 /** A keyword's value, unless that demands nothing. */
@@ -85,13 +80,12 @@ function exclusiveBounds(before: Values, after: Values): Record<string, IsTighte
 
 function compareEnums(before: Values, after: Values): RuleChange[] {
   const [from, to] = [listAt(before, "enum"), listAt(after, "enum")];
-  if (from.length === 0)
-    return to.length === 0 ? [] : [{ isTighter: true, message: `now allows only ${showValue(to)}` }];
+  if (from.length === 0) return to.length === 0 ? [] : [{ isTighter: true, message: `now allows only ${show(to)}` }];
   if (to.length === 0) return [{ isTighter: false, message: "is no longer an enum" }];
   const [gone, added] = [missingFrom(to, from), missingFrom(from, to)];
   return [
-    ...(gone.length > 0 ? [{ isTighter: true, message: `enum loses ${showValue(gone)}` }] : []),
-    ...(added.length > 0 ? [{ isTighter: false, message: `enum gains ${showValue(added)}` }] : []),
+    ...(gone.length > 0 ? [{ isTighter: true, message: `enum loses ${show(gone)}` }] : []),
+    ...(added.length > 0 ? [{ isTighter: false, message: `enum gains ${show(added)}` }] : []),
   ];
 }
 
@@ -100,8 +94,8 @@ function compareCelRules(before: Values, after: Values): RuleChange[] {
     listAt(source, "x-kubernetes-validations").map((entry) => stringAt(entry, "rule")?.trim() ?? "");
   const [from, to] = [rulesOf(before), rulesOf(after)];
   return [
-    ...missingFrom(from, to).map((rule) => ({ isTighter: true, message: `gains the rule ${showValue(rule)}` })),
-    ...missingFrom(to, from).map((rule) => ({ isTighter: false, message: `loses the rule ${showValue(rule)}` })),
+    ...missingFrom(from, to).map((rule) => ({ isTighter: true, message: `gains the rule ${show(rule)}` })),
+    ...missingFrom(to, from).map((rule) => ({ isTighter: false, message: `loses the rule ${show(rule)}` })),
   ];
 }
 

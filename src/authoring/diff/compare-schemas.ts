@@ -3,7 +3,8 @@ import { compileNormalizer } from "../../schema/normalize.js";
 import type { SchemaNode } from "../../schema/types.js";
 import type { Path } from "../../values/path.js";
 import { isEqual } from "../../values/value.js";
-import { compareRules, showValue } from "./compare-rules.js";
+import { compareRules } from "./compare-rules.js";
+import { show } from "../show.js";
 
 /** One difference between two schemas. */
 export interface SchemaChange {
@@ -46,7 +47,7 @@ function compareNodes(before: SchemaNode, after: SchemaNode, place: Place): Sche
     return { ...place, kind: isTighter ? "tightened" : "loosened", breaking: isTighter, message };
   });
   if (hasOtherDefault(before, after)) {
-    const message = `default changes from ${showValue(before.default)} to ${showValue(after.default)}`;
+    const message = `default changes from ${show(before.default)} to ${show(after.default)}`;
     changes.push({ ...place, kind: "default", breaking: true, message });
   }
   const keys = new Set([...before.properties.keys(), ...after.properties.keys()]);
@@ -87,7 +88,7 @@ function compareProperty(before: SchemaNode, after: SchemaNode, key: string, par
     const narrows = before.keepsUnknown && newNode.type !== undefined;
     const facts = [describeType(newNode)];
     if (mustBeWritten) facts.push("required");
-    if (newNode.default !== undefined) facts.push(`default ${showValue(newNode.default)}`);
+    if (newNode.default !== undefined) facts.push(`default ${show(newNode.default)}`);
     const message = `is added (${facts.join(", ")})${narrows ? " where any value was allowed" : ""}`;
     return [{ ...place, kind: "added", breaking: mustBeWritten || narrows, message }];
   }

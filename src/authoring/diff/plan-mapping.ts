@@ -1,10 +1,10 @@
 import type { SchemaNode } from "../../schema/types.js";
 import { listAt, stringAt } from "../../values/path.js";
 import { isEqual, isMap } from "../../values/value.js";
-import { showValue } from "./compare-rules.js";
 import { describeType, isRequired, joinField } from "./compare-schemas.js";
 import { haveSameShape, isStructure, isWithin, nameOf, type Field, type Link, type Mapping } from "./mapping.js";
 import { pairFields } from "./pair-fields.js";
+import { show } from "../show.js";
 
 /** Something that the author has to decide. */
 export interface Question {
@@ -63,7 +63,7 @@ function askAboutEnums(from: SchemaNode, to: SchemaNode, scope: Scope): void {
     const allowed = listAt(other.source, "enum");
     const stranded = listAt(own.source, "enum").filter((value) => !allowed.some((member) => isEqual(member, value)));
     if (allowed.length === 0 || stranded.length === 0) continue;
-    scope.questions.push({ field, message: `may be ${showValue(stranded)} in one version only; map these values` });
+    scope.questions.push({ field, message: `may be ${show(stranded)} in one version only; map these values` });
   }
 }
 
@@ -198,6 +198,6 @@ function doubtAbout(
   if (node.default === undefined) return isRequired(parent, key) ? "is new and required; give it a value" : undefined;
   const isChoice = stringAt(node.source, "enum", 0) !== undefined;
   return isChoice
-    ? `is new, so existing releases get ${showValue(node.default)}; set it if they run something else`
+    ? `is new, so existing releases get ${show(node.default)}; set it if they run something else`
     : undefined;
 }

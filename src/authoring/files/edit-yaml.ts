@@ -7,7 +7,7 @@ import { YamlRewriter } from "./yaml-rewriter.js";
 import { nodeEnd, nodeStart } from "./yaml-spans.js";
 
 /** Gives a document's new value. It may change its argument and return that. An empty document is `null`. */
-export type DocumentEdit = (document: Value, place: { line: number }) => Value;
+type DocumentEdit = (document: Value) => Value;
 
 /**
  * Edits each document of a YAML or JSON text, as Helm reads it. Only the parts whose value changes are written anew:
@@ -23,16 +23,15 @@ export function editYaml(text: string, edit: DocumentEdit, file?: string): strin
   const pieces = [...ends, text.length].map((end, index) => {
     const start = ends[index - 1] ?? 0;
     const source = text.slice(start, end);
-    const { line } = locateOffset(text, start);
     const before = readDocument(source);
-    const after = edit(clone(before), { line });
+    const after = edit(clone(before));
     if (isEqual(before, after)) return source;
     for (const expandsAliases of [false, true]) {
       const edited = rewrite(source, { before, after, expandsAliases });
       if (means(edited, after)) return edited;
     }
     throw new CozyschemaError("file", "cannot edit this document in place; write it in plain block style", {
-      location: { file, line },
+      location: { file, line: locateOffset(text, start).line },
     });
   });
   return pieces.join("");

@@ -1,8 +1,9 @@
 import { Document, isCollection, type Scalar, visit } from "yaml";
 import type { Value } from "../../values/value.js";
 import { resolveScalar } from "../../values/yaml/index.js";
+import { unicodeEscape } from "../show.js";
 
-export interface YamlLayout {
+interface YamlLayout {
   /** Whether a list is indented under its key. The default is true. */
   indentLists?: boolean;
   /** Writes everything on one line, in brackets. */
@@ -38,7 +39,7 @@ export function formatYaml(value: Value, { indentLists = true, flow = false, sty
 
 /** Escapes what Helm cannot read, in text that has such characters only between double quotes. */
 export function escapeForHelm(text: string): string {
-  return text.replace(NEEDS_ESCAPE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return text.replace(NEEDS_ESCAPE, unicodeEscape);
 }
 
 function needsQuotes(text: string): boolean {

@@ -1,11 +1,11 @@
-import { checkSchema } from "../../schema/index.js";
 import { INT_OR_STRING, LIST_TYPE, PRESERVE_UNKNOWN } from "../../schema/keywords.js";
 import { CozyschemaError } from "../../values/errors.js";
 import { parseJson } from "../../values/json.js";
-import { formatPath, listAt, mapAt, type Path, stringAt, valueAt } from "../../values/path.js";
+import { listAt, mapAt, type Path, stringAt, valueAt } from "../../values/path.js";
 import { clone, isMap, type Value, type Values } from "../../values/value.js";
 import { unwrapValuesSchema } from "../build/values-schema.js";
 import { readTextFile } from "../../definitions/text-file.js";
+import { dropRefused, placeOf } from "./drop-refused.js";
 import { Flattener } from "./flatten.js";
 import { foldAlternatives, settleType } from "./settle-type.js";
 
@@ -72,8 +72,7 @@ export function adoptSchema(document: Values): Adoption {
   };
 
   const schema = clone(adopt(root, [], [root]));
-  dropRefused(schema, notes);
-  return { schema, notes: [...notes] };
+  return { schema, notes: [...notes, ...dropRefused(schema, { dialect: "helm" })] };
 }
 
 /** An object has named properties or is a map. With both, the other keys are kept but not checked. */
@@ -138,34 +137,4 @@ function hasUnknownKeyword(rule: Value): boolean {
     if (keyword === "properties") return hasUnknownKeyword(Object.values(mapAt(value) ?? {}));
     return [...JUNCTORS, "items"].includes(keyword) ? hasUnknownKeyword(value) : !KEPT.has(keyword);
   });
-}
-
-/** Takes out whatever `check` would still object to, such as a pattern that RE2 lacks or a default that is invalid. */
-function dropRefused(schema: Values, notes: Set<string>): void {
-  for (let hasDropped = true; hasDropped;) {
-    hasDropped = false;
-    for (const { path, message } of checkSchema(schema, { dialect: "helm" })) {
-      const depth = depthOfOwner(path);
-      const [owner, keyword] = [mapAt(schema, ...path.slice(0, depth)), path[depth]];
-      if (owner === undefined || typeof keyword !== "string" || !Object.hasOwn(owner, keyword)) continue;
-      delete owner[keyword];
-      notes.add(`${placeOf(path.slice(0, depth))}: ${keyword} is not kept (${message})`);
-      hasDropped = true;
-    }
-  }
-}
-
-/** How many steps of a path lead to the schema of a field. The next step is one of its keywords. */
-function depthOfOwner(path: Path): number {
-  let depth = 0;
-  for (;;) {
-    const steps =
-      path[depth] === "properties" ? 2 : path[depth] === "items" || path[depth] === "additionalProperties" ? 1 : 0;
-    if (steps === 0 || depth + steps >= path.length) return depth;
-    depth += steps;
-  }
-}
-
-function placeOf(path: Path): string {
-  return path.length === 0 ? "at the top" : formatPath(path);
 }

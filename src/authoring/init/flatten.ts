@@ -9,7 +9,7 @@ const MOST_REFERENCES = 50_000;
 const DESCRIPTIVE = ["description", "title", "default", "examples", "$comment", "$id", "$anchor", "$schema"];
 
 /** A schema, with the references that were followed to reach it. */
-export interface Reached {
+interface Reached {
   schema: Values;
   trail: readonly Value[];
 }

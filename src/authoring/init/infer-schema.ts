@@ -8,7 +8,7 @@ import { typeOfValue } from "./settle-type.js";
 /** Users write a quantity as `2` as readily as `500m`. */
 const QUANTITY = /^\d+(\.\d+)?(m|[KMGTPE]i)$/;
 
-export interface ValuesFile {
+interface ValuesFile {
   text: string;
   values: Values;
 }

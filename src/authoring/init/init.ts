@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, join, relative, resolve, sep } from "node:path";
 import { DEFINITION_ANNOTATION, readApplicationSchemas } from "../../definitions/application-schema.js";
@@ -8,14 +7,13 @@ import { CozyschemaError } from "../../values/errors.js";
 import { listAt, stringAt } from "../../values/path.js";
 import { isEqual, type Values } from "../../values/value.js";
 import { chartFiles } from "../build/chart-files.js";
-import { type GeneratedFile, isStale, wholeFile } from "../build/generated-file.js";
-import { readChart, readValuesFile } from "../chart.js";
+import { type GeneratedFile, isStale, wholeFile } from "../files/generated-file.js";
+import { readChart } from "../chart.js";
 import { findDefinition, usualDefinitionPath } from "../../definitions/definition-file.js";
 import { planCrdInit } from "../crd/init-crd.js";
 import { formatYaml } from "../files/format-yaml.js";
 import { readTextFile } from "../../definitions/text-file.js";
-import { type Adoption, adoptSchema, readJsonSchema } from "./adopt-schema.js";
-import { completeSchema, inferSchema } from "./infer-schema.js";
+import { chartSchema } from "./chart-schema.js";
 
 export interface InitOptions {
   definition?: string | undefined;
@@ -34,7 +32,7 @@ export async function planInit(
   const { schema, notes } = await chartSchema(dir);
   const chartName = (await readChart(dir))?.name ?? basename(resolve(dir));
   const definitionFile = options.definition ?? usualDefinitionPath({ dir, name: chartName });
-  const definition = await readDefinition(definitionFile, chartName, options.definition !== undefined);
+  const definition = await definitionToAdopt(definitionFile, chartName, options.definition !== undefined);
   if (definition && !isEqual(definitionVersions(definition)[0]?.schema, schema)) {
     notes.push(`${definitionFile} has another openAPISchema, which build will replace`);
   }
@@ -54,24 +52,6 @@ export async function planInit(
   return { files: [await wholeFile(file, text), ...guarded.filter(isStale)], notes };
 }
 
-/** The schema that a chart has without an api/ folder. */
-export async function chartSchema(dir: string): Promise<Adoption> {
-  const valuesFile = await readValuesFile(dir);
-  const document = await readJsonSchema(join(dir, "values.schema.json"));
-  if (document !== undefined) {
-    const { schema, notes } = adoptSchema(document);
-    return { schema, notes: [...notes, ...completeSchema(schema, valuesFile)] };
-  }
-  if (!existsSync(valuesFile.file) && !existsSync(join(dir, "Chart.yaml"))) {
-    const detail = existsSync(dir)
-      ? "is not a chart: it has no Chart.yaml, values.yaml or values.schema.json"
-      : "no such folder";
-    throw new CozyschemaError("file", detail, { location: { file: dir } });
-  }
-  const note = "the schema has only the keys of values.yaml; add any others that the chart reads, or they are dropped";
-  return { schema: inferSchema(valuesFile), notes: [note] };
-}
-
 async function assertNotAdopted(dir: string): Promise<void> {
   const names = await readdir(join(dir, "api")).catch(() => []);
   const name = names.find((file) => /^[^.].*\.ya?ml$/.test(file));
@@ -81,7 +61,7 @@ async function assertNotAdopted(dir: string): Promise<void> {
   throw new CozyschemaError("invalid-package", detail, { location: { file: join(dir, "api", name) } });
 }
 
-async function readDefinition(file: string, name: string, isRequired: boolean): Promise<Values | undefined> {
+async function definitionToAdopt(file: string, name: string, isRequired: boolean): Promise<Values | undefined> {
   const text = (await readTextFile(file))?.text;
   if (text === undefined) {
     if (isRequired) throw new CozyschemaError("file", "not found", { location: { file } });

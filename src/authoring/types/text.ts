@@ -1,11 +1,12 @@
 import { stringifyJson } from "../../values/json.js";
 import type { Value } from "../../values/value.js";
+import { unicodeEscape } from "../show.js";
 
 /** What could end a comment's line, drive a terminal or reorder the text on screen. */
 const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
 function escapeUnprintable(text: string): string {
-  return text.replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return text.replace(UNPRINTABLE, unicodeEscape);
 }
 
 export function literal(value: Value): string {

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { type BuildOptions, planBuild } from "../../authoring/build/build.js";
-import type { GeneratedFile } from "../../authoring/build/generated-file.js";
+import type { GeneratedFile } from "../../authoring/files/generated-file.js";
 import { addExamples } from "../flags.js";
 import { print, printable, printNotice } from "../output.js";
 import { printNotes, writeAndList } from "../written-files.js";

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { planBump } from "../../authoring/bump.js";
-import { writeFiles } from "../../authoring/files/write-files.js";
 import { addExamples } from "../flags.js";
-import { print, printable, printNotice } from "../output.js";
+import { printable, printNotice } from "../output.js";
+import { writeAndList } from "../written-files.js";
 
 export function configure(command: Command): void {
   command
@@ -15,8 +15,7 @@ export function configure(command: Command): void {
 
 async function bump(dir: string, version: string, flags: { definition?: string }): Promise<void> {
   const { previous, files } = await planBump(dir, version, flags);
-  await writeFiles(files);
-  for (const { path, after } of files) print(printable(`${after === undefined ? "removed" : "wrote"} ${path}`));
+  await writeAndList(files);
   printNotice(
     `${version} is the storage version, and a copy of ${previous}. Change its schema, then draft the conversion:`,
   );

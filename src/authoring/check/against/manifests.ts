@@ -2,9 +2,9 @@ import { diffLines } from "diff";
 import { formatPath, type Path, valueAt } from "../../../values/path.js";
 import type { Values } from "../../../values/value.js";
 import { type ReleaseSettings, renderChart } from "../chart/helm.js";
-import { show } from "../fields.js";
 import type { CheckFinding } from "../finding.js";
 import { compareRenders, objectsOf, type RenderDifference } from "./compare-renders.js";
+import { show } from "../../show.js";
 
 /**
  * How often each chart is rendered before a difference counts as real. Go walks a map of two keys in the same order

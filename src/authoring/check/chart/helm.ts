@@ -14,7 +14,7 @@ export interface ReleaseSettings {
   valuesFiles: readonly string[];
 }
 
-export type Rendering = { manifests: string } | { failure: string };
+type Rendering = { manifests: string } | { failure: string };
 
 /** Renders a chart with the `helm` on PATH. It talks to no cluster. */
 export async function renderChart(dir: string, values: Values, settings: ReleaseSettings): Promise<Rendering> {

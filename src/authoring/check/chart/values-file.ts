@@ -5,9 +5,10 @@ import { differences } from "../../../values/differences.js";
 import { formatPath, type Path, valueAt } from "../../../values/path.js";
 import { isEqual, isMap, type Value, type Values } from "../../../values/value.js";
 import { readValuesFile } from "../../chart.js";
-import { nodeAtPath, pathOfError, show, suggestKey } from "../fields.js";
+import { nodeAtPath, pathOfError, suggestKey } from "../../fields.js";
 import type { CheckFinding } from "../finding.js";
-import { locatorOf } from "../located-values.js";
+import { locatorOf } from "../../files/locator.js";
+import { show } from "../../show.js";
 
 /** Holds values.yaml to the storage version, whose shape it has. */
 export async function checkValuesFile(dir: string, converter: Converter): Promise<CheckFinding[]> {

@@ -1,7 +1,7 @@
 import { pathsOfLoss } from "../../../conversion/losses.js";
 import type { Converter, Loss } from "../../../conversion/types.js";
 import type { Values } from "../../../values/value.js";
-import { nodeAtPath } from "../fields.js";
+import { nodeAtPath } from "../../fields.js";
 import type { CheckFinding } from "../finding.js";
 import { startsInOlder } from "./routes.js";
 import { type Fault, lossesCovering, type Route } from "./trip.js";

@@ -1,8 +1,8 @@
 import type { Version } from "../../../conversion/types.js";
 import type { Location } from "../../../values/errors.js";
 import { formatPath } from "../../../values/path.js";
-import { show } from "../fields.js";
 import type { Change, Fault, Route, Trip } from "./trip.js";
+import { show } from "../../show.js";
 
 const VERBS: Record<Change["kind"], string> = {
   dropped: "drops",

@@ -19,7 +19,7 @@ const MOST_MISSES = 20;
 /** How often one kind of failure is shrunk in search of a cause that is not declared. */
 const MOST_DECLARED_CAUSES = 10;
 
-export interface ProofOptions {
+interface ProofOptions {
   count: number;
   seed: number;
   losses: DeclaredLosses;

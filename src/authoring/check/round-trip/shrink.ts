@@ -7,7 +7,7 @@ const MOST_TRIES = 3000;
 const SIMPLE_KEYS = ["a", "b", "c"];
 const SIMPLE_SCALARS_TRIED = 12;
 
-export interface ShrinkOptions {
+interface ShrinkOptions {
   root: SchemaNode;
   /** The scalars that a node admits, simplest first. */
   scalarsOf: (node: SchemaNode) => readonly Value[];

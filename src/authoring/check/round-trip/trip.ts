@@ -5,7 +5,7 @@ import { CozyschemaError, type FieldError } from "../../../values/errors.js";
 import { canonicalJson } from "../../../values/json.js";
 import { type Path, valueAt } from "../../../values/path.js";
 import { isEqual, isMap, type Value, type Values } from "../../../values/value.js";
-import { fieldOf, nodeAtPath, pathOfError } from "../fields.js";
+import { fieldOf, nodeAtPath, pathOfError } from "../../fields.js";
 
 /** From one version to its neighbour and back. `owner` is the one of the two that declares the conversion. */
 export interface Route {

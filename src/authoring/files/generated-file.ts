@@ -1,5 +1,5 @@
 import { readTextFile } from "../../definitions/text-file.js";
-import type { FileChange } from "../files/write-files.js";
+import type { FileChange } from "./write-files.js";
 
 /** A file as it is and as it should be. There is no text where there is no file. */
 export interface GeneratedFile extends FileChange {

@@ -1,11 +1,8 @@
-import { childNode } from "../../conversion/fields.js";
-import type { SchemaNode } from "../../schema/types.js";
-import { stringifyJson } from "../../values/json.js";
-import { type Path, valueAt } from "../../values/path.js";
-import { didYouMean } from "../../values/suggest.js";
-import { isMap, type Value } from "../../values/value.js";
-
-const LONGEST_SHOWN = 160;
+import { childNode } from "../conversion/fields.js";
+import type { SchemaNode } from "../schema/types.js";
+import { type Path, valueAt } from "../values/path.js";
+import { didYouMean } from "../values/suggest.js";
+import { isMap, type Value } from "../values/value.js";
 
 export function nodeAtPath(root: SchemaNode, path: Path): SchemaNode | undefined {
   return path.reduce<SchemaNode | undefined>(
@@ -48,10 +45,4 @@ export function pathOfError(root: SchemaNode, field: string, values: Value): Pat
 /** A suggestion for the last key of a path that the schema lacks. */
 export function suggestKey(root: SchemaNode, path: Path): string {
   return didYouMean(String(path.at(-1)), nodeAtPath(root, path.slice(0, -1))?.properties.keys() ?? []);
-}
-
-/** A value on one short line. */
-export function show(value: Value | undefined): string {
-  const text = value === undefined ? "nothing" : stringifyJson(value);
-  return text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}...` : text;
 }
