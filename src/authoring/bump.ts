@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readApplicationSchemas } from "../definitions/application-schema.js";
 import { compilePackage, openPackage, packageOf, type OpenPackage } from "../definitions/package.js";
-import { isDns1035Label } from "../kube/names.js";
+import { isRankedVersion } from "../kube/names.js";
 import { CozyschemaError } from "../values/errors.js";
 import { mapAt, stringAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
@@ -20,7 +20,7 @@ interface Bump {
 
 /** Works out a new storage version that starts as a copy of the present one. It writes nothing. */
 export async function planBump(dir: string, name: string, options: Pick<BuildOptions, "definition">): Promise<Bump> {
-  if (!isDns1035Label(name)) {
+  if (!isRankedVersion(name)) {
     throw new CozyschemaError("usage", `${JSON.stringify(name)} is not a version name; use one such as v1 or v2beta1`);
   }
   const pkg = await openPackage(dir);

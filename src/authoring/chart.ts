@@ -1,6 +1,7 @@
+import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { CozyschemaError } from "../values/errors.js";
-import { stringAt } from "../values/path.js";
+import { listAt, stringAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
 import { parseValues } from "../values/yaml/index.js";
 import { readTextFile } from "../definitions/text-file.js";
@@ -28,4 +29,16 @@ export async function readValuesFile(dir: string): Promise<{ file: string; text:
   const file = join(dir, "values.yaml");
   const text = (await readTextFile(file))?.text ?? "";
   return { file, text, values: parseValues(text, file) };
+}
+
+/** The keys of a chart's values that belong to its subcharts: those that it declares, and those unpacked in charts/. */
+export async function subchartKeys({ dir, metadata }: Chart): Promise<string[]> {
+  const declared = listAt(metadata, "dependencies");
+  const keys = declared.flatMap((dependency) => stringAt(dependency, "alias") ?? stringAt(dependency, "name") ?? []);
+  for (const folder of await readdir(join(dir, "charts")).catch(() => [])) {
+    // An archive comes from a declaration, and Helm has its own words for a folder that is no chart.
+    const name = (await readChart(join(dir, "charts", folder)).catch(() => undefined))?.name;
+    if (name !== undefined && !declared.some((dependency) => stringAt(dependency, "name") === name)) keys.push(name);
+  }
+  return keys.sort();
 }

@@ -174,6 +174,19 @@ describeWith(["helm"], "the guard", () => {
     expect((await helmTemplate(dir, "_version: v1")).stderr).toContain("expects _version=v1alpha1, got _version=v1");
   });
 
+  test("and a closed schema accept the keys that Helm adds for a parent and for subcharts", async () => {
+    const parent = scratchPackage({ "Chart.yaml": chartFile("mall") });
+    const dir = write(join(parent, "charts/shop"), {
+      ...oneVersion,
+      "api/v1alpha1.yaml": versionFile("v1alpha1", object(size, { additionalProperties: false }), { storage: true }),
+      "charts/linked/Chart.yaml": `${chartFile("cozy-lib")}type: library\n`,
+    });
+    await build(dir, { guard: true });
+    expect(await helmTemplate(parent, "shop: {size: 2}")).toMatchObject({ code: 0 });
+    expect((await helmTemplate(parent, "shop: {globals: 2}")).stderr).toContain("'globals' not allowed");
+    expect(await planBuild(dir, { import: join(dir, "values.schema.json") })).toEqual({ stale: [], notes: [] });
+  });
+
   test("of a subchart refuses only a wrong _version", async () => {
     const parent = scratchPackage({ "Chart.yaml": chartFile("mall") });
     await build(write(join(parent, "charts/shop"), versioned));

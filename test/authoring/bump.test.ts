@@ -70,6 +70,7 @@ test("a drafted conversion still works after a second bump", async () => {
 test.each([
   ["bump . v1alpha1", 1, "v1alpha1 is there already"],
   ["bump . ../V2", 2, "is not a version name"],
+  ["bump . v1btea1", 2, "is not a version name"],
   ["bump . v1 --definition Chart.yaml", 1, "holds no ApplicationDefinition"],
   ["diff .", 1, "v1alpha1 is the only version"],
   ["diff . --from v1alpah1", 1, 'did you mean "v1alpha1"?'],

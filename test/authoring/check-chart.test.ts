@@ -106,7 +106,7 @@ describe("--against", () => {
       expect.stringMatching(/^error breaking: v1alpha1 is dropped/),
     ]);
     expect(await check(dir, { against: "--nope" })).toEqual([
-      expect.stringMatching(/^error breaking: git cannot read "--nope"/),
+      expect.stringMatching(/^error breaking: git cannot read "--nope": there is no such revision/),
     ]);
   });
 

@@ -5,7 +5,7 @@ import { Random } from "../../src/authoring/check/generate/random.js";
 import { compileSchema } from "../../src/schema/index.js";
 import { conformancePath } from "../support/files.js";
 import { cozyschema } from "../support/run.js";
-import { object, scratchPackage, twoVersions, versionFile } from "./packages.js";
+import { chartFile, object, scratchPackage, twoVersions, versionFile } from "./packages.js";
 
 const options = { count: 1000, seed: 1, namespace: "tenant-a" };
 const check = (files) => checkPackage(scratchPackage(files), options);
@@ -76,6 +76,27 @@ describe("with no sample, generated values find the loss of", () => {
     expect(others).toEqual([]);
   });
 
+  test.each([
+    ["a long list", strings, { maxItems: 16 }, 17],
+    ["a large map", { type: "object", additionalProperties: string }, { maxProperties: 32 }, 33],
+    ["a long string", string, { maxLength: 1024 }, 1025],
+    ["a long string with a pattern", { ...string, pattern: "^x-[a-z]+$" }, { maxLength: 40 }, 41],
+  ])("%s that only the new version limits", async (_what, schema, limit, size) => {
+    const findings = await findingsOf(twoVersions({ a: schema }, { a: { ...schema, ...limit } }));
+    expect(findings).toMatchObject([{ severity: "error", field: "a" }]);
+    expect(Object.keys(findings[0].input.a)).toHaveLength(size);
+  });
+
+  test("a number below a new bound, and the tail of a list that a template cuts", async () => {
+    expect(await findingsOf(twoVersions({ a: integer }, { a: { ...integer, minimum: -5e9 } }))).toMatchObject([
+      { input: { a: -5e9 - 1 } },
+    ]);
+    const cut = "new: {{ slice .old 0 (min 20 (len .old)) | toJson }}";
+    expect(await findingsOf(renamed({ ...strings, default: [] }, cut))).toMatchObject([
+      { severity: "error", input: { old: Array(21).fill("a") } },
+    ]);
+  });
+
   test("values that the new version refuses, and a template that fails", async () => {
     const tighter = await findingsOf(twoVersions({ size: integer }, { size: { ...integer, minimum: 0 } }));
     expect(tighter).toMatchObject([{ severity: "error", field: "size", input: { size: -1 } }]);
@@ -138,6 +159,54 @@ test("a declared loss does not cover its neighbours, and one that never applies 
   ]);
 });
 
+test.each(["user[].shell", "users.shell", "spec.users[].shell"])("the loss of %s gets a suggestion", async (path) => {
+  const users = (properties) => ({ users: { type: "array", items: object({ name: string, ...properties }) } });
+  const findings = await findingsOf(
+    twoVersions(users({ shell: string }), users({}), { losses: [{ path, reason: "Gone." }] }),
+  );
+  expect(findings.at(-1).message).toMatch(/never applies.*did you mean "users\[\].shell"/);
+});
+
+test.each([
+  ["the new version's default", "warning", { ...integer, default: 2 }, "new: {{ .old }}"],
+  ["a value that the template makes up", "error", integer, 'new: {{ ternary .old 2 (hasKey . "old") }}'],
+])("a field that was not set and comes back with %s is a finding: %s", async (_what, severity, schema, to) => {
+  const files = twoVersions({ old: integer }, { new: schema }, { to, from: "old: {{ .new }}" });
+  expect(await findingsOf(files)).toMatchObject([{ severity, field: "old", input: {} }]);
+});
+
+test("a broken version hides neither the other conversions' faults nor the chart's", async () => {
+  const file = (name, properties, more) => ({ [`api/${name}.yaml`]: versionFile(name, object(properties), more) });
+  const size = { ...integer, default: 1 };
+  const findings = await findingsOf({
+    ...file(
+      "v1alpha1",
+      { a: { type: "text" } },
+      { legacyDefault: true, conversion: { to: "{{ if }}", from: "{}", losses: [{ path: "a", reason: "Gone." }] } },
+    ),
+    ...file("v1beta1", { size, gone: string }),
+    ...file("v1", { size }, { storage: true }),
+    "Chart.yaml": chartFile(),
+    "values.yaml": "size: 2\nstray: 1\n",
+  });
+  expect(findings.map(({ rule, field = "" }) => `${rule} ${field}`.trim())).toEqual([
+    "schema",
+    "conversion",
+    "round-trip gone",
+    "values-file stray",
+    "values-file size",
+  ]);
+});
+
+test("only a chart needs a legacyDefault", async () => {
+  const files = {
+    "api/v1.yaml": versionFile("v1", object({})),
+    "api/v2.yaml": versionFile("v2", object({}), { storage: true }),
+  };
+  expect(await findingsOf(files)).toEqual([]);
+  expect((await findingsOf({ ...files, "Chart.yaml": chartFile() }))[0].message).toContain("legacyDefault");
+});
+
 test("every fault of the declarations is reported at once", async () => {
   const findings = await findingsOf(
     twoVersions({ a: { ...string, pattern: "(" } }, { a: { ...integer, default: "x" } }, { to: "{{ now }}" }),
@@ -191,7 +260,11 @@ test("generated values meet formats, patterns, unions and rules, and repeat with
   };
   const schema = compileSchema(object(fields, { required: Object.keys(fields) }), { dialect: "helm" });
   const generate = (seed) => {
-    const generator = new ValueGenerator(schema, { strings: [], integers: [] }, new Random(seed));
+    const generator = new ValueGenerator(
+      schema,
+      { strings: [], integers: [], lengths: [], sizes: [12] },
+      new Random(seed),
+    );
     return Array.from({ length: 100 }, () => generator.next());
   };
   expect(generate(1).filter((values) => !values || schema.admit(values).errors.length > 0)).toEqual([]);

@@ -59,6 +59,7 @@ describe("an ordinary JSON Schema", () => {
     ["a $ref to another file", { $ref: "other.json#/a" }, anything, "is not in this file"],
     ["a type or null", { type: ["string", "null"] }, { ...string, nullable: true }],
     ["integer or string", { type: ["string", "integer"] }, { "x-kubernetes-int-or-string": true }],
+    ["a type that does not exist", { type: "int" }, anything, "type is not kept"],
     ["other type lists", { type: ["string", "boolean"] }, anything, "any type is accepted"],
     [
       "anyOf with null",
@@ -123,6 +124,12 @@ describe("an ordinary JSON Schema", () => {
     expect(notes).toHaveLength(2);
     expect(await check(dir)).toEqual([]);
   });
+});
+
+test("init says at once where the schema's defaults and values.yaml disagree", async () => {
+  const schema = object({ port: { ...integer, default: 8080 } });
+  const dir = scratchPackage({ "values.yaml": "port: 80\n", "values.schema.json": JSON.stringify(schema) });
+  expect((await adopt(dir)).notes).toEqual([expect.stringMatching(/port defaults to 8080 .* values.yaml has 80/)]);
 });
 
 test("a chart with only values.yaml gets its types, defaults and comments", async () => {

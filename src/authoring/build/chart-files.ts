@@ -4,7 +4,7 @@ import type { OpenPackage } from "../../definitions/package.js";
 import { CozyschemaError } from "../../values/errors.js";
 import { mapAt } from "../../values/path.js";
 import { isMap, type Value } from "../../values/value.js";
-import { readChart } from "../chart.js";
+import { readChart, subchartKeys } from "../chart.js";
 import { editYaml } from "../files/edit-yaml.js";
 import { editedFile, type GeneratedFile, wholeFile } from "../files/generated-file.js";
 import { type Guard, GUARD_FILE, guardFiles, guardOf } from "./guard.js";
@@ -22,7 +22,7 @@ export async function chartFiles(pkg: OpenPackage, options: { guard?: boolean | 
   const { schema } = converter.version(converter.storageVersion);
   return Promise.all([
     editedFile(chartFile, (text = "") => editYaml(text, (metadata) => annotate(metadata, guard), chartFile)),
-    wholeFile(join(dir, "values.schema.json"), valuesSchemaText(schema, guard)),
+    wholeFile(join(dir, "values.schema.json"), valuesSchemaText(schema, guard, await subchartKeys(chart))),
     ...[...(await guardFiles(chart, guard))].map(([path, text]) => wholeFile(join(dir, path), text)),
   ]);
 }

@@ -1,19 +1,26 @@
 import { INT_OR_STRING } from "../../schema/keywords.js";
 import { stringifyJson } from "../../values/json.js";
 import { listAt, mapAt, valueAt } from "../../values/path.js";
-import { isMap, type Value, type Values } from "../../values/value.js";
+import { isEqual, isMap, type Value, type Values } from "../../values/value.js";
 import type { Guard } from "./guard.js";
 import { unicodeEscape } from "../show.js";
 
 const RESERVED_KEYS = "^_";
+/** Marks the patterns that are ours. */
+const ADDED_BY_HELM = { $comment: "Helm adds this key." };
 
 /**
  * The text of values.schema.json. Helm checks it before any template, so under a guard it applies only to values of
- * the right version, and leaves the others for the guard to explain.
+ * the right version, and leaves the others for the guard to explain. `subcharts` are the keys of the chart's dependencies.
  */
-export function valuesSchemaText(schema: Values, guard: Guard | undefined): string {
+export function valuesSchemaText(schema: Values, guard: Guard | undefined, subcharts: readonly string[]): string {
   const rules = toJsonSchema(schema);
-  if ((rules.additionalProperties ?? true) !== true) rules.patternProperties = { [RESERVED_KEYS]: {} };
+  if ((rules.additionalProperties ?? true) !== true) {
+    // A subchart gets `global` from its parent, and a parent gets a key for each subchart, even for a library.
+    const added = ["global", ...subcharts].filter((key) => valueAt(schema, "properties", key) === undefined);
+    const pattern = `^(${[...new Set(added)].map((key) => key.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")).join("|")})$`;
+    rules.patternProperties = { [RESERVED_KEYS]: {}, ...(added.length > 0 && { [pattern]: ADDED_BY_HELM }) };
+  }
   const condition = guard && {
     properties: { _version: { const: guard.version } },
     ...(!guard.acceptsUnset && { required: ["_version"] }),
@@ -27,7 +34,9 @@ export function valuesSchemaText(schema: Values, guard: Guard | undefined): stri
 export function unwrapValuesSchema(document: Values): Values {
   const isGuarded = valueAt(document, "if", "properties", "_version") !== undefined;
   const schema = { ...((isGuarded && mapAt(document, "then")) || document) };
-  if (Object.keys(mapAt(schema, "patternProperties") ?? {}).join() === RESERVED_KEYS) delete schema.patternProperties;
+  const patterns = Object.entries(mapAt(schema, "patternProperties") ?? {});
+  if (patterns.every(([key, rule]) => key === RESERVED_KEYS || isEqual(rule, ADDED_BY_HELM)))
+    delete schema.patternProperties;
   return schema;
 }
 

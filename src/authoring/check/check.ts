@@ -1,12 +1,13 @@
-import { compilePackage, type OpenPackage, readPackage } from "../../definitions/package.js";
+import type { OpenPackage } from "../../definitions/package.js";
 import { canonicalJson } from "../../values/json.js";
 import { formatLocation } from "../../values/errors.js";
 import { withScratchFolder } from "../files/interruption.js";
 import { type OldPackage, openOldPackage } from "./against/old-package.js";
 import { checkCompatibility } from "./against/compatibility.js";
-import { type ChartOptions, checkChart } from "./chart/check-chart.js";
-import { checkDeclarations } from "./declarations.js";
+import { type ChartOptions, checkBuild } from "./chart/check-build.js";
+import { checkChartFiles } from "./chart/check-files.js";
 import { type CheckFinding, findingFrom } from "./finding.js";
+import { loadPackage } from "./load.js";
 import { DeclaredLosses } from "./round-trip/declared-losses.js";
 import { proveRoute, type RouteSummary } from "./round-trip/prove.js";
 import { routesOf } from "./round-trip/routes.js";
@@ -30,44 +31,35 @@ export interface CheckReport {
 
 /** Finds all that is wrong with a package. It changes no file of it. */
 export async function checkPackage(dir: string, options: CheckOptions): Promise<CheckReport> {
-  const { pkg, findings } = await load(dir);
+  const { pkg, broken, findings } = await loadPackage(dir);
   if (pkg === undefined) return { findings, roundTrips: [], samples: 0, pkg };
   const { converter } = pkg;
+  const routes = routesOf(converter).filter(({ start, via }) => !broken.has(start.name) && !broken.has(via.name));
 
   const losses = new DeclaredLosses();
-  const proofs = routesOf(converter).map((route) => proveRoute(converter, route, { ...options, losses }));
+  const proofs = routes.map((route) => proveRoute(converter, route, { ...options, losses }));
   const { samples, findings: sampleFindings } = await readSamples(dir, converter);
   findings.push(
     ...proofs.flatMap((proof) => proof.findings),
     ...sampleFindings,
-    ...samples.flatMap((sample) => tripSample(converter, sample, losses)),
-    ...losses.unused(converter),
+    ...samples.flatMap((sample) => tripSample(sample, { converter, routes, losses })),
+    ...losses.unused(routes),
+    ...(await checkChartFiles(pkg, options)),
   );
 
-  await withScratchFolder("cozyschema-check-", async (scratch) => {
-    const { old, findings: breaking } = await compareWithRevision(pkg, options.against, scratch);
-    findings.push(...breaking);
-    findings.push(...(await checkChart(pkg, { ...options, samples, old, scratch })));
-  });
+  // Nothing can be built from a broken version, so there is nothing to render or compare either.
+  if (broken.size === 0) {
+    await withScratchFolder("cozyschema-check-", async (scratch) => {
+      const { old, findings: breaking } = await compareWithRevision(pkg, options.against, scratch);
+      findings.push(...breaking, ...(await checkBuild(pkg, { ...options, samples, old, scratch })));
+    });
+  }
   return {
     findings: distinct(findings),
     roundTrips: proofs.map(({ summary }) => summary),
     samples: samples.length,
-    pkg,
+    pkg: broken.size === 0 ? pkg : undefined,
   };
-}
-
-async function load(dir: string): Promise<Pick<CheckReport, "pkg" | "findings">> {
-  const findings: CheckFinding[] = [];
-  try {
-    const source = await readPackage(dir);
-    findings.push(...checkDeclarations(source));
-    return { pkg: compilePackage(source), findings };
-  } catch (error) {
-    const finding = findingFrom(error, "package", { file: dir });
-    const isKnown = findings.some(({ location }) => formatLocation(location) === formatLocation(finding.location));
-    return { pkg: undefined, findings: isKnown && findings.some(isError) ? findings : [...findings, finding] };
-  }
 }
 
 async function compareWithRevision(
@@ -85,10 +77,6 @@ async function compareWithRevision(
   } catch (error) {
     return { findings: [findingFrom(error, "breaking", location)] };
   }
-}
-
-export function isError({ severity }: CheckFinding): boolean {
-  return severity === "error";
 }
 
 /** A template that fails does so on the way there and on the way back. */

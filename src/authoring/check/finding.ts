@@ -38,3 +38,12 @@ export function findingFrom(error: unknown, rule: Rule, fallback: Location): Che
   const location = error.location?.file === undefined ? fallback : error.location;
   return { severity: "error", rule, location, message: error.detail };
 }
+
+export function isError({ severity }: CheckFinding): boolean {
+  return severity === "error";
+}
+
+/** Runs one check. If bad input stops it, that is its finding, and the others still run. */
+export function attempt(rule: Rule, dir: string, check: () => Promise<CheckFinding[]>): Promise<CheckFinding[]> {
+  return check().catch((error: unknown) => [findingFrom(error, rule, { file: dir })]);
+}

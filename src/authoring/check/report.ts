@@ -1,8 +1,8 @@
 import { formatLocation } from "../../values/errors.js";
 import { stringifyJson } from "../../values/json.js";
 import type { Values } from "../../values/value.js";
-import { type CheckReport, isError } from "./check.js";
-import type { CheckFinding } from "./finding.js";
+import type { CheckReport } from "./check.js";
+import { type CheckFinding, isError } from "./finding.js";
 
 export function reportAsText(report: CheckReport): string {
   const findings = report.findings.map((finding) => {

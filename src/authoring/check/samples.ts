@@ -13,8 +13,8 @@ import { type CheckFinding, findingFrom } from "./finding.js";
 import { locatorOf } from "../files/locator.js";
 import type { DeclaredLosses } from "./round-trip/declared-losses.js";
 import { describeFault } from "./round-trip/describe.js";
-import { routesOf, severityOf } from "./round-trip/routes.js";
-import { makeTrip } from "./round-trip/trip.js";
+import { severityOf } from "./round-trip/routes.js";
+import { makeTrip, type Route } from "./round-trip/trip.js";
 
 export interface Sample {
   file: string;
@@ -74,11 +74,14 @@ function admitSample({ values, locate }: Sample, version: Version, converter: Co
 }
 
 /** Takes a sample round every conversion, in the form that it has where that conversion starts. */
-export function tripSample(converter: Converter, sample: Sample, losses: DeclaredLosses): CheckFinding[] {
+export function tripSample(
+  sample: Sample,
+  { converter, routes, losses }: { converter: Converter; routes: readonly Route[]; losses: DeclaredLosses },
+): CheckFinding[] {
   const reached = new Map([[sample.version, withoutReservedKeys(sample.values)]]);
   const findings: CheckFinding[] = [];
   for (const [version, values] of reached) {
-    for (const route of routesOf(converter)) {
+    for (const route of routes) {
       if (route.start.name !== version || reached.has(route.via.name)) continue;
       const trip = makeTrip(converter, route, values);
       for (const fault of trip.faults) {

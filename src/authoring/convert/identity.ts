@@ -65,6 +65,6 @@ function isReleaseOf(release: Values, identity: Identity): boolean {
   const label = stringAt(release, "metadata", "labels", KIND_LABEL);
   if (label !== undefined) return isKind(label, identity);
   const chartRef = stringAt(release, "spec", "chartRef", "name");
-  if (chartRef !== undefined) return chartRef === identity.chartRef;
+  if (chartRef !== undefined) return [identity.chartRef, identity.name].includes(chartRef);
   return stringAt(release, "spec", "chart", "spec", "chart")?.split("/").at(-1) === identity.name;
 }

@@ -40,6 +40,10 @@ function plan(from: SchemaNode, to: SchemaNode, scope: Scope): Mapping | undefin
     if (from.type !== to.type) {
       const mapping = planReshape({ from, to, fromItem, toItem }, itemScope);
       if (mapping && from.items) ask("becomes a map, which keeps neither order nor repeated keys; declare the loss");
+      if (mapping?.kind === "map-to-list" && to.listType !== "map") {
+        const keywords = `x-kubernetes-list-type: map and x-kubernetes-list-map-keys: [${mapping.keyField}]`;
+        ask(`becomes a list that may repeat a ${mapping.keyField}, which a map cannot; give the list ${keywords}`);
+      }
       return mapping;
     }
     const item = plan(fromItem, toItem, itemScope);

@@ -1,4 +1,5 @@
 import { checkSchema } from "../../schema/index.js";
+import { INT_OR_STRING, PRESERVE_UNKNOWN } from "../../schema/keywords.js";
 import type { SchemaOptions } from "../../schema/types.js";
 import { formatPath, mapAt, type Path } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
@@ -13,6 +14,8 @@ export function dropRefused(schema: Values, options: SchemaOptions): string[] {
       const [owner, keyword] = [mapAt(schema, ...path.slice(0, depth)), path[depth]];
       if (owner === undefined || typeof keyword !== "string" || !Object.hasOwn(owner, keyword)) continue;
       delete owner[keyword];
+      // A field without a type must say that it takes anything.
+      if (keyword === "type" && owner[INT_OR_STRING] !== true) owner[PRESERVE_UNKNOWN] = true;
       notes.push(`${placeOf(path.slice(0, depth))}: ${keyword} is not kept (${message})`);
       hasDropped = true;
     }

@@ -10,6 +10,7 @@ import { chartFiles } from "../build/chart-files.js";
 import { type GeneratedFile, isStale, wholeFile } from "../files/generated-file.js";
 import { readChart } from "../chart.js";
 import { findDefinition, usualDefinitionPath } from "../../definitions/definition-file.js";
+import { checkValuesFile } from "../check/chart/values-file.js";
 import { planCrdInit } from "../crd/init-crd.js";
 import { formatYaml } from "../files/format-yaml.js";
 import { readTextFile } from "../../definitions/text-file.js";
@@ -48,6 +49,8 @@ export async function planInit(
     spec: { version: FIRST_VERSION, served: true, storage: true, legacyDefault: true, schema },
   });
   const pkg = compilePackage(packageOf(dir, readApplicationSchemas(text, file)));
+  // Helm ignores the defaults of a schema, so a chart can go for years with wrong ones.
+  for (const { message } of await checkValuesFile(dir, pkg.converter)) notes.push(`check will report that ${message}`);
   const guarded = options.guard ? await chartFiles(pkg, options) : [];
   return { files: [await wholeFile(file, text), ...guarded.filter(isStale)], notes };
 }

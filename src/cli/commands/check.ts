@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { type CheckOptions, checkPackage, isError } from "../../authoring/check/check.js";
-import type { CheckFinding } from "../../authoring/check/finding.js";
+import { type CheckOptions, checkPackage } from "../../authoring/check/check.js";
+import { type CheckFinding, isError } from "../../authoring/check/finding.js";
 import { reportAsAnnotations, reportAsJson, reportAsText } from "../../authoring/check/report.js";
 import type { OpenPackage } from "../../definitions/package.js";
 import { addExamples, outputFlag, wholeNumber } from "../flags.js";

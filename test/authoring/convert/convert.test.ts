@@ -150,6 +150,14 @@ describe("--in-place", () => {
 });
 
 describe("a HelmRelease", () => {
+  test.each([
+    ["postgres", "v1"],
+    ["postgres-operator", "v1alpha1"],
+  ])("with no label and the chartRef %s ends at %s", async (name, version) => {
+    const input = `apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nspec: {chartRef: {name: ${name}}, values: {_version: v1alpha1}}`;
+    expect(parseValues((await convert("-", {}, { input })).stdout).spec.values._version).toBe(version);
+  });
+
   test("is stamped, and keeps keys that no schema knows", async () => {
     const other = release("Redis", "    users: {a: {}}\n");
     const text = `${release("Postgres", "    users: {a: {}}\n    replicaz: 1\n")}---\n${other}`;

@@ -71,7 +71,7 @@ test("a change says where it is in the later schema", () => {
   expect(compare(list(object({ b: integer() })), list(object({ b: integer({ minimum: 1 }) })))).toMatchObject([
     {
       field: "a[].b",
-      message: "minimum changes from none to 1",
+      message: "minimum changes from nothing to 1",
       schemaPath: ["properties", "a", "items", "properties", "b"],
     },
   ]);

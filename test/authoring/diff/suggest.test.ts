@@ -166,3 +166,14 @@ test.each([
   // The entry max_connections is left as a question.
   expect({ ...drafted, postgresql: null }).toEqual({ ...written, postgresql: null });
 });
+
+test("a list that replaces a map is told to keep its keys unique", () => {
+  const users = list(object({ name: text, role: text }, { required: ["name"] }));
+  const keyed = { ...users, "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"] };
+  const questions = (after) =>
+    draft(object({ users: map(object({ role: text })) }), object({ users: after })).suggestion.questions;
+  expect(questions(users)).toEqual([
+    { field: "users", message: expect.stringContaining("x-kubernetes-list-map-keys: [name]") },
+  ]);
+  expect(questions(keyed)).toEqual([]);
+});

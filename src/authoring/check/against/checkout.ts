@@ -15,10 +15,12 @@ export async function checkOutPackage(dir: string, ref: string, scratch: string)
   const git = async (cwd: string, args: string[], input = ""): Promise<string> => {
     const { succeeded, stdout, stderr } = await runProgram("git", args, { cwd, env, input });
     if (succeeded) return stdout;
-    throw new CozyschemaError("program", `git cannot read ${JSON.stringify(ref)}: ${stderr.trim()}`);
+    // With --quiet, git has nothing to say about a revision that it lacks.
+    const reason = stderr.trim() || "there is no such revision; a shallow clone has to fetch it first";
+    throw new CozyschemaError("program", `git cannot read ${JSON.stringify(ref)}: ${reason}`);
   };
   const [top = "", prefix = ""] = (await git(dir, ["rev-parse", "--show-toplevel", "--show-prefix"])).split("\n");
-  const tree = (await git(top, ["rev-parse", "--verify", "--end-of-options", `${ref}^{tree}`])).trim();
+  const tree = (await git(top, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{tree}`])).trim();
   await git(top, ["read-tree", "--no-sparse-checkout", tree]);
   const entries = (await git(top, ["ls-files", "--stage", "-z"]))
     .split("\0")

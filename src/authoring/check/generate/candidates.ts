@@ -2,30 +2,12 @@ import { VALIDATIONS } from "../../../schema/keywords.js";
 import type { SchemaNode } from "../../../schema/types.js";
 import { listAt } from "../../../values/path.js";
 import { isMap, narrowInteger, type Value, type Values } from "../../../values/value.js";
+import { constantsIn, type Hints } from "./hints.js";
 import type { Random } from "./random.js";
 import { AWKWARD_STRINGS, stringsFor } from "./strings.js";
 
 const INTEGERS = [0, 1, -1, 2, 3, 10, 100, 1023, 65536, 1_000_000, 2 ** 31 - 1, 2 ** 31, -(2 ** 31), 2n ** 53n + 1n];
 const FRACTIONS = [0.5, -0.5, 0.1, 1.25, 1e-7, 123456.789];
-const MOST_HINTS = 60;
-
-/** The constants that templates and rules mention. A value that equals one takes a branch that others do not. */
-export interface Hints {
-  strings: string[];
-  integers: number[];
-}
-
-export function hintsIn(sources: readonly string[]): Hints {
-  const text = sources.join("\n");
-  const strings = [...text.matchAll(/"([^"\\\n]{1,40})"|'([^'\\\n]{1,40})'/g)].map(
-    (match) => match[1] ?? match[2] ?? "",
-  );
-  const integers = [...text.matchAll(/(?<![\w.])-?\d{1,15}\b/g)].map(([digits]) => Number(digits));
-  return {
-    strings: [...new Set(strings)].slice(0, MOST_HINTS),
-    integers: [...new Set(integers)].slice(0, MOST_HINTS).flatMap((n) => [n, n - 1, n + 1]),
-  };
-}
 
 /** Scalars worth trying for a node, simplest first. Some break its rules, so the caller filters them. */
 export function scalarCandidates(node: SchemaNode, hints: Hints, random: Random): Value[] {
@@ -34,12 +16,12 @@ export function scalarCandidates(node: SchemaNode, hints: Hints, random: Random)
   const schemas = withBranches(source);
   const allows = (...types: SchemaNode["type"][]): boolean => type === undefined || types.includes(type);
   const rules = listAt(source, VALIDATIONS).map((rule) => (isMap(rule) ? rule.rule : undefined));
-  const own = hintsIn(rules.filter((rule) => typeof rule === "string"));
+  const own = constantsIn(rules.filter((rule) => typeof rule === "string"));
   const candidates: Value[] = [];
   if (allows("string", "int-or-string")) {
     candidates.push(...AWKWARD_STRINGS, ...hints.strings, ...own.strings);
     if (source.pattern !== undefined) candidates.push("100", "1Gi", "1024Mi", "500m", "1.5", "1s", "1h");
-    candidates.push(...schemas.flatMap((schema) => stringsFor(schema, random)));
+    candidates.push(...schemas.flatMap((schema) => stringsFor(schema, hints.lengths, random)));
   }
   if (allows("boolean")) candidates.push(false, true);
   if (allows("integer", "number", "int-or-string")) {

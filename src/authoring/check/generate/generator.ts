@@ -6,7 +6,8 @@ import { CozyschemaError } from "../../../values/errors.js";
 import { canonicalJson } from "../../../values/json.js";
 import { listAt, valueAt } from "../../../values/path.js";
 import { clone, isMap, setOwn, type Value, type Values } from "../../../values/value.js";
-import { type Hints, scalarCandidates } from "./candidates.js";
+import { scalarCandidates } from "./candidates.js";
+import type { Hints } from "./hints.js";
 import type { Random } from "./random.js";
 import { AWKWARD_STRINGS } from "./strings.js";
 
@@ -14,8 +15,6 @@ const ATTEMPTS = 25;
 /** How likely an optional field is to be set. Each value picks one, so that some are sparse and some full. */
 const DENSITIES = [0.15, 0.5, 0.8, 0.8, 1];
 const SIZES = [0, 1, 1, 1, 2, 2, 2, 3, 3, 5];
-/** Past ten items, sorting their positions as text goes wrong. */
-const LONG_SIZE = 12;
 /** Bounds one value, since lists of lists multiply. */
 const MOST_OPTIONAL_PARTS = 400;
 const FREE_VALUES: Value[] = [...AWKWARD_STRINGS.slice(0, 16), 0, 1, 0.5, false, true, [], ["b", "a"], {}, { a: 0 }];
@@ -28,6 +27,7 @@ export class ValueGenerator {
   readonly #scalars = new Map<SchemaNode, { all: Value[]; draw: () => Value | undefined }>();
   readonly #checkers = new Map<SchemaNode, CompiledSchema | undefined>();
   readonly #drawKey: () => string | undefined;
+  readonly #drawLongSize: () => number | undefined;
   #density = 1;
   #partsLeft = 0;
 
@@ -37,6 +37,7 @@ export class ValueGenerator {
     private readonly random: Random,
   ) {
     this.#drawKey = random.deck([...AWKWARD_STRINGS, ...hints.strings]);
+    this.#drawLongSize = random.deck(hints.sizes);
   }
 
   /** Nothing when the schema's rules defeated every attempt. */
@@ -96,7 +97,8 @@ export class ValueGenerator {
     const expectedKeys = [...required, ...Object.keys(isMap(node.default) ? node.default : {})];
     for (let count = this.#size(node.source.minProperties, node.source.maxProperties); count > 0; count--) {
       const expected = this.random.chance(0.3) ? this.random.pick(expectedKeys) : undefined;
-      const key = typeof expected === "string" ? expected : this.#key();
+      const drawn = typeof expected === "string" ? expected : this.#key();
+      const key = Object.hasOwn(result, drawn) ? `${drawn}${count}` : drawn;
       const value = node.properties.has(key) ? undefined : this.#value(node.additional);
       if (value !== undefined) setOwn(result, key, value);
     }
@@ -123,7 +125,8 @@ export class ValueGenerator {
   }
 
   #size(least: Value | undefined, most: Value | undefined): number {
-    const wanted = this.#partsLeft <= 0 ? 0 : this.random.chance(0.02) ? LONG_SIZE : (this.random.pick(SIZES) ?? 0);
+    const drawn = this.random.chance(0.03) ? this.#drawLongSize() : this.random.pick(SIZES);
+    const wanted = this.#partsLeft <= 0 ? 0 : (drawn ?? 0);
     const size = Math.min(Math.max(wanted, Number(least ?? 0)), Number(most ?? Infinity));
     this.#partsLeft -= size;
     return size;

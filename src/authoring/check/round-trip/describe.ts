@@ -1,7 +1,8 @@
 import type { Version } from "../../../conversion/types.js";
 import type { Location } from "../../../values/errors.js";
 import { formatPath } from "../../../values/path.js";
-import type { Change, Fault, Route, Trip } from "./trip.js";
+import type { Change } from "./changes.js";
+import type { Fault, Route, Trip } from "./trip.js";
 import { show } from "../../show.js";
 
 const VERBS: Record<Change["kind"], string> = {

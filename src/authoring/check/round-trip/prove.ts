@@ -5,8 +5,8 @@ import { canonicalJson } from "../../../values/json.js";
 import { formatPath } from "../../../values/path.js";
 import type { Values } from "../../../values/value.js";
 import type { CheckFinding } from "../finding.js";
-import { hintsIn } from "../generate/candidates.js";
 import { ValueGenerator } from "../generate/generator.js";
+import { hintsFor } from "../generate/hints.js";
 import { Random } from "../generate/random.js";
 import type { DeclaredLosses } from "./declared-losses.js";
 import { describeFault, faultDetails } from "./describe.js";
@@ -41,7 +41,11 @@ export function proveRoute(
   { count, seed, losses }: ProofOptions,
 ): { summary: RouteSummary; findings: CheckFinding[] } {
   const { start, via, owner } = route;
-  const hints = hintsIn([owner.conversion.to ?? "", owner.conversion.from ?? ""]);
+  const hints = hintsFor(
+    [owner.conversion.to ?? "", owner.conversion.from ?? ""],
+    start.compiled.root,
+    via.compiled.root,
+  );
   const generator = new ValueGenerator(start.compiled, hints, new Random(seed));
   const findings = new Map<string, CheckFinding>();
   const timesShrunk = new Map<string, number>();

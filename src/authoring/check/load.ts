@@ -1,0 +1,48 @@
+import type { PackageVersion } from "../../definitions/application-schema.js";
+import { compilePackage, type OpenPackage, readPackage, schemaOptionsOf } from "../../definitions/package.js";
+import type { SchemaOptions } from "../../schema/types.js";
+import { formatLocation } from "../../values/errors.js";
+import { clone } from "../../values/value.js";
+import { dropRefused } from "../init/drop-refused.js";
+import { checkPairing, checkVersion } from "./declarations.js";
+import { type CheckFinding, findingFrom } from "./finding.js";
+
+interface LoadedPackage {
+  /** Absent when there is nothing left to check. */
+  pkg: OpenPackage | undefined;
+  /** The versions that are in `pkg` only as stand-ins, with no templates and with what is valid of their schema. */
+  broken: ReadonlySet<string>;
+  findings: CheckFinding[];
+}
+
+/** Loads as much of a package as it can, so that a fault in one version does not hide the faults elsewhere. */
+export async function loadPackage(dir: string): Promise<LoadedPackage> {
+  const findings: CheckFinding[] = [];
+  const broken = new Set<string>();
+  try {
+    const source = await readPackage(dir);
+    const options = schemaOptionsOf(source);
+    const versions = source.versions.map((version) => {
+      const faults = checkVersion(version, options);
+      findings.push(...faults, ...checkPairing(version));
+      if (faults.length === 0) return version;
+      broken.add(version.name);
+      return standIn(version, options);
+    });
+    if (!versions.some(({ served }) => served)) {
+      const location = versions[0]?.locate(["served"]) ?? { file: dir };
+      findings.push({ severity: "error", rule: "package", location, message: "no version is served" });
+    }
+    return { pkg: compilePackage({ ...source, versions }), broken, findings };
+  } catch (error) {
+    const finding = findingFrom(error, "package", { file: dir });
+    const isKnown = findings.some(({ location }) => formatLocation(location) === formatLocation(finding.location));
+    return { pkg: undefined, broken, findings: isKnown ? findings : [...findings, finding] };
+  }
+}
+
+function standIn(version: PackageVersion, options: SchemaOptions): PackageVersion {
+  const schema = clone(version.schema);
+  dropRefused(schema, options);
+  return { ...version, schema, conversion: { ...version.conversion, to: undefined, from: undefined } };
+}
