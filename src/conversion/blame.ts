@@ -42,12 +42,12 @@ function trace(
   value: Value | undefined,
   { version, before, after, errorsOf }: Refusal,
 ): Path | undefined {
-  const isAcceptable = (spec: Values): boolean =>
-    !errorsOf(spec).some(({ field, reason }) => field === error.field && reason === error.reason);
+  const faultsOf = (spec: Values): string[] =>
+    errorsOf(spec).flatMap(({ field, reason }) => (field === error.field && reason === error.reason ? [field] : []));
   let undone: Values;
   try {
-    if (!isAcceptable(before)) return undefined;
-    undone = fewestChanges({ from: after, toward: before, node: version.compiled.root, isAcceptable }).values;
+    if (faultsOf(before).length > 0) return undefined;
+    undone = fewestChanges({ from: after, toward: before, node: version.compiled.root, faultsOf }).values;
   } catch (failure) {
     if (failure instanceof CozyschemaError) return undefined;
     throw failure;

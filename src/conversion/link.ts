@@ -1,11 +1,13 @@
+import { CozyschemaError } from "../values/errors.js";
 import { listAt } from "../values/path.js";
-import { isEqual, type Values } from "../values/value.js";
-import { agreesWithAny } from "./edits/agreement.js";
+import { isEqual, type Value, type Values } from "../values/value.js";
+import { disagreements } from "./edits/agreement.js";
 import { applyEdit, type Edit } from "./edits/apply-edit.js";
 import { applyPatch } from "./edits/apply-patch.js";
-import { fewestChanges } from "./edits/fewest-changes.js";
+import { fewestChanges, type Found } from "./edits/fewest-changes.js";
 import { makePatch } from "./edits/make-patch.js";
-import { changesOf, type LocatedChange } from "./edits/patch.js";
+import { madeUpTest } from "./edits/numbered-names.js";
+import { type Change, changesOf, type LocatedChange } from "./edits/patch.js";
 import { normalize, unlessTemplateFails } from "./step.js";
 import type { Version } from "./types.js";
 
@@ -18,22 +20,40 @@ export interface Link {
 }
 
 /** Makes an edit of the outer version's values in the inner version's, keeping what the outer one cannot express. */
-export function editInward(link: Link, inner: Values, { before, after }: Edit<Values>): Values {
+export function editInward(link: Link, inner: Values, edit: Edit<Values>): Values {
+  const { before, after } = edit;
   if (isEqual(before, after)) return inner;
 
   const plain = link.inward(after);
   const node = link.inner.compiled.root;
-  const merged = normalize(link.inner, applyEdit(inner, { before: link.inward(before), after: plain }, node));
-  if (isEqual(merged, plain) || isEqual(link.outward(merged), after)) return merged;
+  const converted = { before: inwardBefore(link, edit), after: plain, isMadeUp: madeUpTest(edit) };
+  const merged = normalize(link.inner, applyEdit(inner, converted, node));
+  if (isEqual(merged, plain)) return merged;
+  const shown = unlessTemplateFails(() => link.outward(merged));
+  if (isEqual(shown, after)) return merged;
 
   // What was kept may change the meaning of the edit, as when a zone inherits the size that was edited.
-  const showsTheEdit = (values: Values): boolean =>
-    agreesWithAny(link.outward(values), [after, link.outward(plain)], link.outer.compiled.root);
-  const isAcceptable = (values: Values): boolean => showsTheEdit(normalize(link.inner, values));
-  const settled = showsTheEdit(merged)
-    ? merged
-    : fewestChanges({ from: merged, toward: plain, node, isAcceptable }).values;
-  return honourSynonyms(link, normalize(link.inner, settled), { before, after });
+  const references = [after, link.outward(plain)];
+  const faultsOf = (values: Values): string[] =>
+    disagreements(link.outward(normalize(link.inner, values)), references, link.outer.compiled.root);
+  const settled = exactly(fewestChanges({ from: merged, toward: plain, node, faultsOf }));
+  return honourSynonyms(link, normalize(link.inner, settled), edit);
+}
+
+/** A template may refuse the values that an edit repairs. The nearest that it accepts then stand in for them. */
+function inwardBefore(link: Link, { before, after }: Edit<Values>): Values {
+  const converted = unlessTemplateFails(() => link.inward(before));
+  if (converted) return converted;
+  const convert = (values: Values): Values => link.inward(normalize(link.outer, values));
+  const faultsOf = (values: Values): string[] => (unlessTemplateFails(() => convert(values)) ? [] : ["refused"]);
+  return convert(fewestChanges({ from: before, toward: after, node: link.outer.compiled.root, faultsOf }).values);
+}
+
+/** A write is refused before it gives up more than it must. */
+function exactly({ values, mayHaveOvershot }: Found): Values {
+  if (!mayHaveOvershot) return values;
+  const detail = "the edit conflicts with too many fields that its version does not show; make it in smaller steps";
+  throw new CozyschemaError("cannot-preserve", detail);
 }
 
 /**
@@ -45,12 +65,23 @@ function honourSynonyms(link: Link, inner: Values, { before, after }: Edit<Value
   const plain = link.inward(after);
   const unshown = new Set(changesOf(makePatch(after, link.outward(inner), node), node).map(placeOf));
   const undo = makePatch(after, before, node);
+
+  // Items that were given the same member are tried together.
+  const groups = new Map<string, { members: Value[]; changes: Set<Change> }>();
+  for (const located of changesOf(undo, node)) {
+    const { change, field } = located;
+    if (!("show" in change) || !unshown.has(placeOf(located))) continue;
+    const key = `${field} ${change.was}`;
+    const group = groups.get(key) ?? { members: listAt(located.node?.source, "enum"), changes: new Set() };
+    groups.set(key, group);
+    group.changes.add(change);
+  }
+
   let result = inner;
-  for (const { change, node: field } of changesOf(undo, node).filter((located) => unshown.has(placeOf(located)))) {
-    if (!("show" in change)) continue;
-    for (const member of listAt(field?.source, "enum")) {
-      change.show = member;
-      const other = unlessTemplateFails(() => link.inward(applyPatch(after, undo, node, (each) => each === change)));
+  for (const { members, changes } of groups.values()) {
+    for (const show of members) {
+      for (const change of changes) Object.assign(change, { show });
+      const other = unlessTemplateFails(() => link.inward(applyPatch(after, undo, node, (each) => changes.has(each))));
       if (other === undefined || isEqual(other, plain)) continue;
       result = normalize(link.inner, applyEdit(result, { before: other, after: plain }, link.inner.compiled.root));
       break;
@@ -67,7 +98,11 @@ function honourSynonyms(link: Link, inner: Values, { before, after }: Edit<Value
 export function editOutward(link: Link, outer: Values, edit: Edit<Values>, edited: ReadonlySet<string>): Values {
   const node = link.outer.compiled.root;
   const projection = link.outward(edit.after);
-  const merged = applyEdit(outer, { before: link.outward(edit.before), after: projection }, node);
+  const merged = applyEdit(
+    outer,
+    { before: link.outward(edit.before), after: projection, isMadeUp: madeUpTest(edit) },
+    node,
+  );
   const patch = makePatch(projection, merged, node);
   const outdated = new Set(
     changesOf(patch, node)
@@ -78,18 +113,18 @@ export function editOutward(link: Link, outer: Values, edit: Edit<Values>, edite
     link.outer,
     applyPatch(projection, patch, node, (change) => !outdated.has(change)),
   );
-  return isEqual(edit.before, edit.after) ? current : reconcile(link, current, edit.after);
+  return isEqual(edit.before, edit.after) ? current : exactly(reconcile(link, current, edit.after));
 }
 
 /** Gives up whatever in the outer values contradicts the inner ones, so that what is shown is what is in force. */
-export function reconcile(link: Link, outer: Values, inner: Values): Values {
+export function reconcile(link: Link, outer: Values, inner: Values): Found {
   const projection = link.outward(inner);
-  if (isEqual(outer, projection)) return outer;
-  const references = [inner, link.inward(projection)];
-  const isAcceptable = (values: Values): boolean =>
-    agreesWithAny(link.inward(normalize(link.outer, values)), references, link.inner.compiled.root);
-  const { values } = fewestChanges({ from: outer, toward: projection, node: link.outer.compiled.root, isAcceptable });
-  return normalize(link.outer, values);
+  if (isEqual(outer, projection)) return { values: outer, mayHaveOvershot: false };
+  const references = [inner, unlessTemplateFails(() => link.inward(projection)) ?? inner];
+  const faultsOf = (values: Values): string[] =>
+    disagreements(link.inward(normalize(link.outer, values)), references, link.inner.compiled.root);
+  const found = fewestChanges({ from: outer, toward: projection, node: link.outer.compiled.root, faultsOf });
+  return { ...found, values: normalize(link.outer, found.values) };
 }
 
 /** The places of the fields that an edit changes. An item that it adds to a list has no lasting place. */

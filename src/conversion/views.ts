@@ -2,9 +2,11 @@ import { isEqual, type Values } from "../values/value.js";
 import { applyPatch } from "./edits/apply-patch.js";
 import { makePatch } from "./edits/make-patch.js";
 import { digest } from "./edits/patch.js";
+import { withReplacedItems } from "./edits/replaced-items.js";
 import { withoutReservedKeys } from "./fields.js";
 import { editedPlaces, editInward, editOutward, type Link, reconcile } from "./link.js";
 import type { Overlay, Overlays } from "./preserved.js";
+import { unlessTemplateFails } from "./step.js";
 import type { Version } from "./types.js";
 import { moveUnknownKeys, reshape, shape, type Shaped } from "./unknown-keys.js";
 import type { VersionTree } from "./version-tree.js";
@@ -58,7 +60,15 @@ export class Views {
 
   /** The application after a client of `version` has written a normalized spec. */
   edit(version: Version, spec: Values): Views {
-    if (isEqual(spec, this.spec(version))) return this;
+    const before = this.spec(version);
+    if (isEqual(spec, before)) return this;
+    // Another version may not know the keys, and would take an item that replaces another for the same one, edited.
+    const overlap = withReplacedItems({ before, after: spec }, version.compiled.root);
+    const inTwoSteps = overlap && unlessTemplateFails(() => this.#edit(version, overlap).#edit(version, spec));
+    return inTwoSteps ?? this.#edit(version, spec);
+  }
+
+  #edit(version: Version, spec: Values): Views {
     const views = new Map([[version, reshape(this.#view(version), version, spec)]]);
     let after = spec;
     for (const link of this.#links(version, this.#home)) {
@@ -113,7 +123,7 @@ export class Views {
 
     const view = shape(version, withoutReservedKeys(applyPatch(projection, overlay, version.compiled.root)));
     // Another digest means that someone has written the values without us.
-    return overlay.of === digest(projection) ? view : reshape(view, version, reconcile(link, view.known, inner));
+    return overlay.of === digest(projection) ? view : reshape(view, version, reconcile(link, view.known, inner).values);
   }
 
   #links(from: Version, to: Version): Link[] {

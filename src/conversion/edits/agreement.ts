@@ -3,30 +3,28 @@ import { getOwn, isEqual, isMap, type Value } from "../../values/value.js";
 import { childNode } from "../fields.js";
 import { type Matches, matchProjected } from "./match-items.js";
 
-/** Whether every part of a value is as in one of the references, though not every part as in the same one. */
-export function agreesWithAny(value: Value | undefined, references: (Value | undefined)[], node?: SchemaNode): boolean {
-  if (references.some((reference) => isEqual(value, reference))) return true;
-  if (isMap(value)) {
-    const maps = references.filter(isMap);
+type Maybe = Value | undefined;
+
+/** The places at which a value is as in none of the references. Each part may follow a reference of its own. */
+export function disagreements(value: Maybe, references: Maybe[], node: SchemaNode | undefined, place = ""): string[] {
+  if (references.some((reference) => isEqual(value, reference))) return [];
+  const maps = references.filter(isMap);
+  if (isMap(value) && maps.length > 0) {
     const keys = new Set([value, ...maps].flatMap((map) => Object.keys(map)));
-    const agrees = (key: string): boolean =>
-      agreesWithAny(
-        getOwn(value, key),
-        maps.map((map) => getOwn(map, key)),
-        childNode(node, key),
-      );
-    return maps.length > 0 && [...keys].every(agrees);
+    return [...keys].flatMap((key) => {
+      const counterparts = maps.map((map) => getOwn(map, key));
+      return disagreements(getOwn(value, key), counterparts, childNode(node, key), place + JSON.stringify(key));
+    });
   }
-  if (!Array.isArray(value)) return false;
+  if (!Array.isArray(value)) return [place];
 
   const lists = references.filter((reference) => Array.isArray(reference));
   const matched = lists.map((list) => ({ list, matches: matchProjected(value, list, node) }));
-  const counterparts = (index: number): (Value | undefined)[] =>
-    matched.map(({ list, matches }) => list[matches[index] ?? -1]);
-  return (
-    matched.some(({ list, matches }) => list.length === value.length && isInOrder(matches)) &&
-    value.every((item, index) => agreesWithAny(item, counterparts(index), node?.items))
-  );
+  if (!matched.some(({ list, matches }) => list.length === value.length && isInOrder(matches))) return [place];
+  return value.flatMap((item, index) => {
+    const counterparts = matched.map(({ list, matches }) => list[matches[index] ?? -1]);
+    return disagreements(item, counterparts, node?.items, `${place}[${index}]`);
+  });
 }
 
 function isInOrder(matches: Matches): boolean {

@@ -3,22 +3,29 @@ import { listAt } from "../../values/path.js";
 import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../../values/value.js";
 import { childNode } from "../fields.js";
 import { invert, isAscending, matchByKey, matchEdited, matchProjected } from "./match-items.js";
+import { hasNumberedNames, sparingOwnName, withoutName } from "./numbered-names.js";
 
 /** An edit, as the values before and after it. */
 export interface Edit<T> {
   before: T;
   after: T;
+  /** For an edit that a template has converted: whether a text is one that its author did not write. */
+  isMadeUp?: ((text: string) => boolean) | undefined;
 }
 
 /**
  * Applies an edit to `whole`, of which the edit's author saw only `edit.before`. What the edit does not touch stays as
  * it is in `whole`; where both differ from `before`, the edit wins.
  */
-export function applyEdit(whole: Values, { before, after }: Edit<Values>, node: SchemaNode | undefined): Values {
+export function applyEdit(
+  whole: Values,
+  { before, after, isMadeUp }: Edit<Values>,
+  node: SchemaNode | undefined,
+): Values {
   const result: Values = {};
   for (const key of new Set([...Object.keys(whole), ...Object.keys(after)])) {
     const current = getOwn(whole, key);
-    const edit = { before: getOwn(before, key), after: getOwn(after, key) };
+    const edit = { before: getOwn(before, key), after: getOwn(after, key), isMadeUp };
     const field = node?.properties.get(key);
     const isFieldRemoved = field !== undefined && edit.before !== undefined && edit.after === undefined;
     const value = isFieldRemoved
@@ -30,11 +37,12 @@ export function applyEdit(whole: Values, { before, after }: Edit<Values>, node: 
 }
 
 function editValue(whole: Value | undefined, edit: Edit<Value | undefined>, node?: SchemaNode): Value | undefined {
-  const { before, after } = edit;
+  const { before, after, isMadeUp } = edit;
   if (isEqual(before, after)) return whole;
-  if (isMap(whole) && isMap(after)) return applyEdit(whole, { before: isMap(before) ? before : {}, after }, node);
+  if (isMap(whole) && isMap(after))
+    return applyEdit(whole, { before: isMap(before) ? before : {}, after, isMadeUp }, node);
   if (Array.isArray(whole) && Array.isArray(after) && !isEqual(before, whole)) {
-    return editList(whole, { before: Array.isArray(before) ? before : [], after }, node);
+    return editList(whole, { before: Array.isArray(before) ? before : [], after, isMadeUp }, node);
   }
   return after;
 }
@@ -69,12 +77,15 @@ interface Placed {
   inAfter: number | undefined;
 }
 
-function editList(whole: Value[], { before, after }: Edit<Value[]>, node: SchemaNode | undefined): Value[] {
-  const wholeOfBefore = matchProjected(before, whole, node);
-  const afterOfBefore = matchEdited(before, after, node);
+function editList(whole: Value[], edit: Edit<Value[]>, node: SchemaNode | undefined): Value[] {
+  const { before, after, isMadeUp } = edit;
+  const isNumbered = hasNumberedNames(edit);
+  const telling = (list: Value[]): Value[] => (isNumbered ? list.map(withoutName) : list);
+  const wholeOfBefore = matchProjected(telling(before), telling(whole), node);
+  const afterOfBefore = matchEdited(telling(before), telling(after), node);
   const beforeOfWhole = invert(wholeOfBefore, whole.length);
   const beforeOfAfter = invert(afterOfBefore, after.length);
-  const wholeByKey = matchByKey(after, whole, node) ?? [];
+  const wholeByKey = matchByKey(telling(after), whole, node) ?? [];
 
   const edited: Placed[] = [];
   after.forEach((item, inAfter) => {
@@ -83,7 +94,9 @@ function editList(whole: Value[], { before, after }: Edit<Value[]>, node: Schema
     const namesake = wholeByKey[inAfter];
     const unseen = namesake !== undefined && beforeOfWhole[namesake] === undefined ? namesake : undefined;
     const inWhole = inBefore === undefined ? unseen : wholeOfBefore[inBefore];
-    const value = editValue(itemAt(whole, inWhole), { before: itemAt(before, inBefore), after: item }, node?.items);
+    const [current, seen] = [itemAt(whole, inWhole), itemAt(before, inBefore)];
+    const change = { before: seen, after: item, isMadeUp };
+    const value = editValue(current, isNumbered ? sparingOwnName(current, change) : change, node?.items);
     if (value !== undefined) edited.push({ value, inWhole, inAfter });
   });
   const taken = new Set(edited.map(({ inWhole }) => inWhole));

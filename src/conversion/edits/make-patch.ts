@@ -19,7 +19,8 @@ function patchValue(from: Value | undefined, to: Value | undefined, node: Schema
   if (isEqual(from, to)) return undefined;
   if (isMap(from) && isMap(to)) return makePatch(from, to, node);
   if (Array.isArray(from) && Array.isArray(to)) return patchList(from, to, node);
-  const text = typeof from === "string" && typeof to === "string" ? patchText(from, to) : undefined;
+  const isText = typeof from === "string" && typeof to === "string" && node?.source.enum === undefined;
+  const text = isText ? patchText(from, to) : undefined;
   return text ?? { ...(from !== undefined && { was: digest(from) }), ...(to !== undefined && { show: to }) };
 }
 

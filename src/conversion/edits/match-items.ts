@@ -52,7 +52,7 @@ export function matchEdited(before: readonly Value[], after: readonly Value[], n
  */
 export function matchProjected(left: readonly Value[], right: readonly Value[], node?: SchemaNode): Matches {
   const byKey = matchByKey(left, right, node);
-  if (byKey) return byKey;
+  if (byKey) return left.length === right.length ? withRespelledKeys(byKey, left, right) : byKey;
   const first = left[0];
   if (left.length !== right.length || !isMap(first)) return matchEdited(left, right, node);
 
@@ -70,6 +70,16 @@ export function matchProjected(left: readonly Value[], right: readonly Value[], 
   const exact = new Pairing(left.length, right.length);
   pairEqual(exact, left.map(canonicalJson), right.map(canonicalJson));
   return exact.rightOf.includes(undefined) ? left.map((_, index) => index) : exact.rightOf;
+}
+
+/** Completes the matches of two lists of one length. A template may have changed a key, as `lower` does. */
+function withRespelledKeys(byKey: Matches, left: readonly Value[], right: readonly Value[]): Matches {
+  if (!byKey.includes(undefined)) return byKey;
+  const pairing = new Pairing(left.length, right.length);
+  byKey.forEach((partner, index) => partner !== undefined && pairing.pair(index, partner));
+  pairSimilar(pairing, left, right);
+  pairByPosition(pairing);
+  return pairing.rightOf;
 }
 
 /** The same matches, seen from the other list. */

@@ -1,0 +1,62 @@
+import { describe, expect, test } from "vitest";
+import { boolean, edit, integer, map, object, string, twoVersions, write } from "./build.js";
+
+const OLD = "v1alpha1";
+const NEW = "v1";
+const many = (item) => Object.fromEntries(Array.from({ length: 600 }, (_, i) => [`item${i}`, item(i)]));
+const eachItem = (body: string) => `items:\n{{- range $name, $_ := .items }}\n  {{ $name }}: ${body}\n{{- end }}`;
+
+describe("an edit of many items at once", () => {
+  test("makes hidden fields give way in just those that it contradicts", () => {
+    const converter = twoVersions(
+      { items: map(object({ open: boolean })) },
+      { items: map(object({ open: boolean, forced: boolean, note: string })) },
+      { from: eachItem("{open: {{ or .forced .open }} }") },
+    );
+    const forced = { open: true, forced: true, note: "n" };
+    const stored = write(converter, { items: many(() => forced) }, NEW);
+    const { values } = write(converter, { items: many((i) => ({ open: i % 3 === 0 })) }, OLD, stored);
+    expect(values.items).toStrictEqual(many((i) => (i % 3 === 0 ? forced : { open: false, note: "n" })));
+  });
+
+  const units = twoVersions(
+    { items: map(object({ size: integer, unit: string })) },
+    { items: map(object({ mebibytes: integer })) },
+    {
+      to: eachItem('{mebibytes: {{ mul .size (ternary 1024 1 (eq .unit "Gi")) }} }'),
+      from: eachItem("{size: {{ .mebibytes }}, unit: Mi}"),
+    },
+  );
+  const oneGi = write(units, { items: many(() => ({ size: 1, unit: "Gi" })) }, OLD);
+  const items = many((i) => ({ mebibytes: i % 2 ? 5 : 1024 }));
+
+  test.each([
+    ["through the API", () => write(units, { items }, NEW, oneGi)],
+    ["by another writer", () => ({ ...oneGi, values: { ...oneGi.values, items } })],
+  ])("%s outdates what was kept aside for just those", (_, change) => {
+    const expected = many((i) => (i % 2 ? { size: 5, unit: "Mi" } : { size: 1, unit: "Gi" }));
+    expect(units.read(change(), OLD).items).toStrictEqual(expected);
+  });
+
+  test("replaces hidden values by the synonyms that it chooses", () => {
+    const long = "a-rather-long-preset";
+    const converter = twoVersions(
+      { items: map({ ...string, enum: [long, `t1.${long}`, "large"] }) },
+      { items: map(string) },
+      { to: eachItem('t1.{{ splitList "." . | last }}'), from: eachItem('{{ splitList "." . | last }}') },
+    );
+    const stored = write(converter, { items: many(() => `m1.${long}`) }, NEW);
+    const { values } = write(converter, { items: many((i) => (i % 2 ? `t1.${long}` : long)) }, OLD, stored);
+    expect(values.items).toStrictEqual(many((i) => `${i % 2 ? "t1" : "m1"}.${long}`));
+  });
+});
+
+test("an old client can supply what `to` requires, and touches nothing else", () => {
+  const converter = twoVersions(
+    { owner: string },
+    { team: string, version: string },
+    { to: 'team: {{ required "an owner is needed" .owner }}\nversion: v3', from: "owner: {{ .team }}" },
+  );
+  const { values } = edit(converter, write(converter, { version: "v4" }, NEW), OLD, (spec) => (spec.owner = "amy"));
+  expect(values).toStrictEqual({ team: "amy", version: "v4", _version: NEW });
+});

@@ -1,0 +1,81 @@
+import { describe, expect, test } from "vitest";
+import { edit, integer, list, map, object, string, twoVersions, write } from "./build.js";
+
+const OLD = "v1alpha1";
+const NEW = "v1";
+
+describe("an item that replaces another inherits nothing, though only the writer's version has keys", () => {
+  test("a map that is stored as a list", () => {
+    const converter = twoVersions(
+      { users: map(object({ quota: integer })) },
+      { users: list(object({ login: string, quota: integer, role: string })) },
+      {
+        to: "users:\n{{- range $login, $user := .users }}\n- {login: {{ $login }}, quota: {{ $user.quota }} }\n{{- end }}",
+        from: "users:\n{{- range .users }}\n  {{ .login }}: {quota: {{ .quota }} }\n{{- end }}",
+      },
+    );
+    const amy = { login: "amy", role: "reader" };
+    const stored = write(converter, { users: [amy, { login: "zed", quota: 1, role: "admin" }] }, NEW);
+    const { values } = write(converter, { users: { amy: {}, zoe: { quota: 1 } } }, OLD, stored);
+    expect(values.users).toStrictEqual([amy, { login: "zoe", quota: 1 }]);
+  });
+
+  test("a keyed list, of whose items something is kept aside", () => {
+    const keyed = { "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["port", "protocol"] };
+    const [key, required] = [{ port: integer, protocol: string }, { required: ["port", "protocol"] }];
+    const converter = twoVersions(
+      { ports: list(object({ ...key, secret: string })) },
+      { ports: list(object(key, required), keyed) },
+    );
+    const stored = write(converter, { ports: [{ port: 53, protocol: "TCP", secret: "s" }] }, OLD);
+    const ports = [{ port: 53, protocol: "UDP" }];
+    expect(write(converter, { ports }, NEW, stored)).toStrictEqual({ values: { ports, _version: NEW } });
+  });
+});
+
+describe("names that a template numbers do not tell items apart", () => {
+  const converter = twoVersions(
+    { rules: list(object({ host: string, port: integer })) },
+    { rules: list(object({ name: string, host: string, port: integer, tls: string })) },
+    { to: "rules:\n{{- range $i, $rule := .rules }}\n- name: rule-{{ $i }}{{ toYaml $rule | nindent 2 }}\n{{- end }}" },
+  );
+  const editOne = (spec) => (spec.rules[1].port = 1);
+  const removeOne = (spec) => spec.rules.shift();
+  const addOne = (spec) => spec.rules.unshift({ host: "c" });
+
+  test.each([
+    [["web", "db"], editOne, ["web a A", "db b B"]],
+    [["web", "db"], removeOne, ["db b B"]],
+    [["web", "db"], addOne, ["rule-0 c -", "web a A", "db b B"]],
+    [["rule-0", "rule-1"], removeOne, ["rule-0 b B"]],
+    [["rule-0", "rule-1"], addOne, ["rule-0 c -", "rule-1 a A", "rule-2 b B"]],
+  ])("%j, %o", ([first, second], change, expected) => {
+    const rules = [
+      { name: first, host: "a", tls: "A" },
+      { name: second, host: "b", tls: "B" },
+    ];
+    const { values } = edit(converter, write(converter, { rules }, NEW), OLD, change);
+    expect(values.rules.map(({ name, host, tls }) => `${name} ${host} ${tls ?? "-"}`)).toStrictEqual(expected);
+  });
+
+  test("but names that a user numbers do", () => {
+    const named = twoVersions(
+      { rules: list(object({ name: string, host: string })) },
+      { rules: list(object({ name: string, host: string, tls: string })) },
+    );
+    const rules = (...hosts) => hosts.map((host, i) => ({ name: `rule-${i}`, host, tls: `tls-${i}` }));
+    const stored = write(named, { rules: rules("a", "b") }, NEW);
+    expect(write(named, { rules: rules("b", "a") }, OLD, stored).values.rules).toStrictEqual(rules("b", "a"));
+  });
+});
+
+test("an item whose name a template respells keeps what was kept aside", () => {
+  const converter = twoVersions(
+    { users: list(object({ name: string, quota: integer, password: string })) },
+    { users: list(object({ name: string, quota: integer })) },
+    { to: "users:\n{{- range .users }}\n- {name: {{ lower .name }}, quota: {{ .quota }} }\n{{- end }}" },
+  );
+  const stored = write(converter, { users: [{ name: "Amy", password: "s" }] }, OLD);
+  const edited = edit(converter, stored, NEW, (spec) => (spec.users[0].quota = 1));
+  expect(converter.read(edited, OLD).users).toStrictEqual([{ name: "Amy", password: "s", quota: 1 }]);
+});
