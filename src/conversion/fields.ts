@@ -1,5 +1,5 @@
 import type { SchemaNode } from "../schema/types.js";
-import type { Values } from "../values/value.js";
+import { isMap, type Value, type Values } from "../values/value.js";
 
 /** The schema of a key's value. There is none in a free-form object, or for a key that would be pruned. */
 export function childNode(node: SchemaNode | undefined, key: string): SchemaNode | undefined {
@@ -9,6 +9,16 @@ export function childNode(node: SchemaNode | undefined, key: string): SchemaNode
 /** Whether a schema has no place for a key, so that it would be pruned. */
 export function lacksKey(node: SchemaNode, key: string): boolean {
   return !node.properties.has(key) && node.additional === undefined && !node.keepsUnknown;
+}
+
+/** The keys that users have chosen anywhere in a value, as opposed to the names of properties. */
+export function mapKeysIn(value: Value, node: SchemaNode | undefined, keys = new Set<string>()): Set<string> {
+  if (Array.isArray(value)) for (const item of value) mapKeysIn(item, node?.items, keys);
+  for (const [key, item] of isMap(value) ? Object.entries(value) : []) {
+    if (!node?.properties.has(key)) keys.add(key);
+    mapKeysIn(item, childNode(node, key), keys);
+  }
+  return keys;
 }
 
 /** At the top of the values, these keys belong to the platform: `_version`, `_cluster` and the like. */

@@ -56,12 +56,13 @@ function isOverlay(value: Value): value is Overlay {
 
 function isPatch(patch: Value | undefined): boolean {
   if (!isMap(patch)) return false;
-  const { keys, items, places, order, add, was, splices } = patch;
+  const { keys, items, by, places, order, add, was, splices } = patch;
   if (keys !== undefined) return isMap(keys) && Object.values(keys).every(isPatch);
   if (items !== undefined) {
     return (
       isMap(items) &&
       Object.values(items).every(isPatch) &&
+      (by === undefined || typeof by === "string") &&
       (places === undefined || (isMap(places) && isMap(places.at) && Object.values(places.at).every(isCount))) &&
       (order === undefined || isListOf(order, (id) => typeof id === "string")) &&
       (add === undefined || isListOf(add, (entry) => isMap(entry) && isCount(entry.at) && entry.item !== undefined))

@@ -3,7 +3,7 @@ import { applyPatch } from "./edits/apply-patch.js";
 import { makePatch } from "./edits/make-patch.js";
 import { digest } from "./edits/patch.js";
 import { withReplacedItems } from "./edits/replaced-items.js";
-import { withoutReservedKeys } from "./fields.js";
+import { mapKeysIn, withoutReservedKeys } from "./fields.js";
 import { editedPlaces, editInward, editOutward, type Link, reconcile } from "./link.js";
 import type { Overlay, Overlays } from "./preserved.js";
 import { unlessTemplateFails } from "./step.js";
@@ -103,7 +103,9 @@ export class Views {
       const link = this.#link(other, version);
       const projection = link.outward(this.spec(link.inner));
       if (isEqual(projection, whole(other))) continue;
-      overlays.set(other.name, { of: digest(projection), ...makePatch(projection, whole(other), other.compiled.root) });
+      const keys = mapKeysIn(this.spec(link.inner), link.inner.compiled.root);
+      const patch = makePatch(projection, whole(other), other.compiled.root, (text) => keys.has(text));
+      overlays.set(other.name, { of: digest(projection), ...patch });
     }
     return { version, values: whole(version), overlays };
   }

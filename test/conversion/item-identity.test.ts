@@ -20,6 +20,19 @@ describe("an item that replaces another inherits nothing, though only the writer
     expect(values.users).toStrictEqual([amy, { login: "zoe", quota: 1 }]);
   });
 
+  test("a set that is stored as a list of objects", () => {
+    const converter = twoVersions(
+      { hosts: list(string, { "x-kubernetes-list-type": "set" }) },
+      { hosts: list(object({ host: string, tls: string })) },
+      {
+        to: "hosts:\n{{- range .hosts }}\n- host: {{ . }}\n{{- end }}",
+        from: "hosts:\n{{- range .hosts }}\n- {{ .host }}\n{{- end }}",
+      },
+    );
+    const stored = write(converter, { hosts: [{ host: "a", tls: "A" }] }, NEW);
+    expect(write(converter, { hosts: ["b"] }, OLD, stored).values.hosts).toStrictEqual([{ host: "b" }]);
+  });
+
   test("a keyed list, of whose items something is kept aside", () => {
     const keyed = { "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["port", "protocol"] };
     const [key, required] = [{ port: integer, protocol: string }, { required: ["port", "protocol"] }];
@@ -78,4 +91,73 @@ test("an item whose name a template respells keeps what was kept aside", () => {
   const stored = write(converter, { users: [{ name: "Amy", password: "s" }] }, OLD);
   const edited = edit(converter, stored, NEW, (spec) => (spec.users[0].quota = 1));
   expect(converter.read(edited, OLD).users).toStrictEqual([{ name: "Amy", password: "s", quota: 1 }]);
+});
+
+describe("items that only several fields tell apart", () => {
+  const grantsOf = (role: string) => `{{- range .${role}s }}\n- {user: {{ . }}, role: ${role} }\n{{- end }}`;
+  const usersWith = (role: string) =>
+    `${role}s:\n{{- range .grants }}{{ if eq .role "${role}" }}\n- {{ .user }}{{ end }}{{ end }}`;
+  const converter = twoVersions(
+    { admins: list(string), readers: list(string) },
+    { grants: list(object({ user: string, role: string, note: string })) },
+    {
+      to: `grants:\n${grantsOf("admin")}\n${grantsOf("reader")}`,
+      from: `${usersWith("admin")}\n${usersWith("reader")}`,
+    },
+  );
+  const grant = (text: string) => ({ user: text.split(" ")[0], role: text.split(" ")[1], note: text });
+
+  test.each([
+    ["in another order", ["bob reader", "amy admin", "bob admin", "amy reader"]],
+    ["among hidden ones", ["bob reader", "zed owner", "amy admin", "amy reader"]],
+  ])("keep their hidden fields %s", (_, texts) => {
+    const grants = texts.map(grant);
+    const edited = edit(converter, write(converter, { grants }, NEW), OLD, (spec) => spec.readers.pop());
+    expect(edited.values.grants).toStrictEqual(grants.slice(0, -1));
+  });
+});
+
+test("items that look the same keep their order when another moves past them", () => {
+  const converter = twoVersions(
+    { l: list(object({ host: string })) },
+    { l: list(object({ host: string, n: integer })) },
+  );
+  const [first, second, other] = ["a", "a", "b"].map((host, n) => ({ host, n }));
+  const stored = write(converter, { l: [first, second, other] }, NEW);
+  const { values } = edit(converter, stored, OLD, (spec) => spec.l.unshift(spec.l.pop()));
+  expect(values.l).toStrictEqual([other, first, second]);
+});
+
+test("replacing the one item that an old version shows keeps the others", () => {
+  const converter = twoVersions(
+    { disk: string },
+    { disks: list(object({ name: string })) },
+    { to: "disks: [{name: {{ .disk }} }]", from: "disk: {{ (first .disks).name }}" },
+  );
+  const stored = write(converter, { disks: [{ name: "a" }, { name: "b" }] }, NEW);
+  expect(write(converter, { disk: "c" }, OLD, stored).values.disks).toStrictEqual([{ name: "c" }, { name: "b" }]);
+});
+
+describe("a list that is stored as a map", () => {
+  const converter = twoVersions(
+    { users: list(object({ login: string, quota: integer, password: string })) },
+    { users: map(object({ quota: integer })) },
+    {
+      to: "users:\n{{- range .users }}\n  {{ .login }}: {quota: {{ .quota }} }\n{{- end }}",
+      from: "users:\n{{- range $login, $_ := .users }}\n- {login: {{ $login }}, quota: {{ .quota }} }\n{{- end }}",
+    },
+  );
+  const stored = write(converter, { users: [{ login: "zed", password: "s" }] }, OLD);
+
+  test.each([
+    [{ zoe: {} }, [{ login: "zoe" }]],
+    [{ amy: {}, zed: { quota: 1 } }, [{ login: "amy" }, { login: "zed", quota: 1, password: "s" }]],
+  ])("keeps things aside by the map's keys, so another writer may store %j", (users, expected) => {
+    expect(converter.read({ ...stored, values: { ...stored.values, users } }, OLD).users).toStrictEqual(expected);
+  });
+
+  test("keeps the order of 10,000 items with long names", () => {
+    const users = Array.from({ length: 10_000 }, (_, i) => ({ login: `a-service-account-${(i * 7919) % 10_000}` }));
+    expect(converter.read(write(converter, { users }, OLD), OLD)).toStrictEqual({ users });
+  });
 });

@@ -1,7 +1,8 @@
 import type { SchemaNode } from "../../schema/types.js";
 import { getOwn, isEqual, isMap, type Value } from "../../values/value.js";
 import { childNode } from "../fields.js";
-import { type Matches, matchProjected } from "./match-items.js";
+import { matchProjected } from "./match-items.js";
+import type { Matches } from "./pairing.js";
 
 type Maybe = Value | undefined;
 

@@ -105,7 +105,12 @@ function editList(whole: Value[], edit: Edit<Value[]>, node: SchemaNode | undefi
     .filter(({ inWhole }) => beforeOfWhole[inWhole] === undefined && !taken.has(inWhole));
 
   const isOrderHidden = !isAscending(wholeOfBefore) && isAscending(afterOfBefore);
-  const items = isOrderHidden ? inOrderOfWhole([...edited, ...hidden]) : weave(edited, hidden);
+  // A new item in the place of a removed one leads the hidden items that followed that one.
+  const inVacatedPlace = (item: Placed): Placed => {
+    const isVacated = item.inWhole === undefined && afterOfBefore[item.inAfter ?? -1] === undefined;
+    return isVacated ? { ...item, inWhole: wholeOfBefore[item.inAfter ?? -1] } : item;
+  };
+  const items = isOrderHidden ? inOrderOfWhole([...edited, ...hidden]) : weave(edited.map(inVacatedPlace), hidden);
   return items.map(({ value }) => value);
 }
 

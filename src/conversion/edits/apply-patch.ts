@@ -1,8 +1,17 @@
 import type { SchemaNode } from "../../schema/types.js";
 import { getOwn, isMap, setOwn, type Value, type Values } from "../../values/value.js";
 import { childNode } from "../fields.js";
-import { itemKeys } from "./match-items.js";
-import { type Addition, type Change, digest, itemIds, type ListPatch, type MapPatch, type Patch } from "./patch.js";
+import {
+  type Addition,
+  type Change,
+  digest,
+  itemIds,
+  keyOf,
+  type ListPatch,
+  type MapPatch,
+  type Patch,
+  shortId,
+} from "./patch.js";
 import { applySplices } from "./splices.js";
 
 type Filter = (change: Change) => boolean;
@@ -37,18 +46,18 @@ function patchValue(
 }
 
 function patchList(list: Value[], patch: ListPatch, node: SchemaNode | undefined, wanted: Filter): Value[] {
-  const ids = idsAsPatched(itemIds(list, node), patch);
+  const ids = idsAsPatched(itemIds(list, node, patch.by), patch);
   const items = ids.map((id, index) => {
     const inner = getOwn(patch.items, id);
     return inner ? patchValue(list[index], inner, node?.items, wanted) : list[index];
   });
 
-  const indexes = patch.order && wanted(patch.order) ? reorder(ids, patch.order) : [...ids.keys()];
+  const indexes = patch.order && wanted(patch.order) ? reorder(ids.map(shortId), patch.order) : [...ids.keys()];
   const kept = indexes.map((index) => items[index]).filter((item) => item !== undefined);
 
   // An item gives way to a namesake that has appeared since the patch was made.
   const taken = new Set(ids);
-  const isNew = ({ item, again }: Addition): boolean => again === true || !taken.has(itemKeys([item], node)?.[0] ?? "");
+  const isNew = ({ item, again }: Addition): boolean => again === true || !taken.has(keyOf(item, node, patch.by));
   return insert(kept, (patch.add ?? []).filter(wanted).filter(isNew));
 }
 

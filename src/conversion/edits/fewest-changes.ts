@@ -43,52 +43,64 @@ export function fewestChanges({ from, toward, node, faultsOf }: Search): Found {
     return unlessTemplateFails(() => faultsOf(apply(changes)));
   };
 
-  let fields = groupByField(changesOf(patch, node));
+  let needed = changesOf(patch, node);
   try {
-    // First find the fields at fault, then the items in which they are.
-    fields = fewest(fields, (groups) => attempt(groups.flat())?.length === 0);
-    for (const [index, group] of [...fields.entries()].reverse()) {
-      const others = fields.filter((_, each) => each !== index).flat();
-      fields[index] = neededOf(group, (some) => attempt([...others, ...some]));
+    // Find the fields at fault, then the items in which they are, then which of those fields each item needs.
+    needed = fewest(groupByField(needed), (groups) => attempt(groups.flat())?.length === 0).flat();
+    if (groupByField(needed).length > 1) needed = guessNeeded(groupBy(needed, itemOf), attempt) ?? needed;
+    for (const group of groupByField(needed).reverse()) {
+      const members = new Set(group);
+      const others = needed.filter((change) => !members.has(change));
+      needed = [...others, ...neededOf(group, (some) => attempt([...others, ...some]))];
     }
   } catch (error) {
     if (!(error instanceof OutOfAttempts)) throw error;
   }
-  return { values: apply(fields.flat()), mayHaveOvershot: attempts > MAX_ATTEMPTS };
+  return { values: apply(needed), mayHaveOvershot: attempts > MAX_ATTEMPTS };
+}
+
+function groupBy(changes: readonly LocatedChange[], keyOf: (change: LocatedChange) => string): LocatedChange[][] {
+  const groups = new Map<string, LocatedChange[]>();
+  for (const change of changes) {
+    const key = keyOf(change);
+    if (groups.get(key)?.push(change) === undefined) groups.set(key, [change]);
+  }
+  return [...groups.values()];
 }
 
 /** Additions come first, so that making a value explicit is preferred to giving one up. */
 function groupByField(changes: readonly LocatedChange[]): LocatedChange[][] {
-  const groups = new Map<string, LocatedChange[]>();
-  for (const change of changes) {
-    const key = `${change.kind} ${change.field}`;
-    if (groups.get(key)?.push(change) === undefined) groups.set(key, [change]);
-  }
-  return [...groups.values()].sort(([a], [b]) => Number(b?.kind === "add") - Number(a?.kind === "add"));
+  const groups = groupBy(changes, ({ kind, field }) => `${kind} ${field}`);
+  return groups.sort(([a], [b]) => Number(b?.kind === "add") - Number(a?.kind === "add"));
 }
 
+function itemOf({ path, field }: LocatedChange): string {
+  return JSON.stringify(field.endsWith("*") ? path : path.slice(0, -1));
+}
+
+/** The changes to one field that are needed. */
 function neededOf(group: LocatedChange[], attempt: Attempt): LocatedChange[] {
-  if (group.length === 1) return group;
-  const isEnough = (some: LocatedChange[]): boolean => attempt(some)?.length === 0;
-  if (group.length <= FEW_CHANGES) return fewest(group, isEnough);
-  const cures = curesAmong(group, attempt);
-  if (isEnough(cures)) return cures;
+  const halve = (): LocatedChange[] => fewest(group, (some) => attempt(some)?.length === 0);
+  if (group.length <= FEW_CHANGES) return halve();
+  const singles = group.map((change) => [change]);
   // Values that are only added replace nothing, so they are not worth a long search.
-  return group[0]?.kind === "add" ? group : fewest(group, isEnough);
+  return guessNeeded(singles, attempt) ?? (group[0]?.kind === "add" ? group : halve());
 }
 
 /**
- * Guesses which change cures each fault, for all faults at once. The changes are numbered from 1, and there is one
- * attempt for each binary digit, with the changes that have it. The attempts that cure a fault spell out a number.
+ * Guesses which group cures each fault, for all faults at once, and returns those groups if they are indeed enough.
+ * They are numbered from 1, and there is one attempt for each binary digit, with the groups that have it. The attempts
+ * that cure a fault spell out a number.
  */
-function curesAmong(changes: readonly LocatedChange[], attempt: Attempt): LocatedChange[] {
+function guessNeeded(groups: readonly LocatedChange[][], attempt: Attempt): LocatedChange[] | undefined {
   const numbers = new Map(attempt([])?.map((fault) => [fault, 0]));
-  for (let digit = 1; digit <= changes.length; digit *= 2) {
-    const remaining = new Set(attempt(changes.filter((_, index) => (index + 1) & digit)) ?? numbers.keys());
+  for (let digit = 1; digit <= groups.length; digit *= 2) {
+    const remaining = new Set(attempt(groups.filter((_, index) => (index + 1) & digit).flat()) ?? numbers.keys());
     for (const [fault, number] of numbers) if (!remaining.has(fault)) numbers.set(fault, number + digit);
   }
   const cures = new Set(numbers.values());
-  return changes.filter((_, index) => cures.has(index + 1));
+  const guess = groups.filter((_, index) => cures.has(index + 1)).flat();
+  return attempt(guess)?.length === 0 ? guess : undefined;
 }
 
 /**

@@ -3,7 +3,7 @@ import type { SchemaNode } from "../../schema/types.js";
 import { canonicalJson } from "../../values/json.js";
 import type { Path } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
-import { itemKeys } from "./match-items.js";
+import { itemKeys, uniqueKeys } from "./match-items.js";
 import type { Splice } from "./splices.js";
 
 /**
@@ -23,9 +23,11 @@ export type MapPatch = { keys: Record<string, Patch> };
 export type ListPatch = {
   /** Changes to items, by `itemIds`. */
   items: Record<string, Patch>;
-  /** For items without keys: the digest of all the ids, and the index of each that has changes. */
+  /** For items without keys: a field that serves as one, because another version makes a map's keys of it. */
+  by?: string;
+  /** For items without even that: the digest of all the ids, and the index of each that has changes. */
   places?: { of: string; at: Record<string, number> };
-  /** Cut the list before each of these ids and join the pieces in this order, the piece before the first cut last. */
+  /** Cut the list before each of these ids, as `shortId` gives them, and join the pieces in this order, the piece before the first cut last. */
   order?: string[];
   /** Items to insert afterwards, by ascending index in the result. */
   add?: Addition[];
@@ -53,7 +55,7 @@ export function digest(value: Value): string {
 }
 
 /** Names for a list's items that do not depend on their places: their keys, else digests of their content. */
-export function itemIds(list: readonly Value[], node: SchemaNode | undefined): string[] {
+export function itemIds(list: readonly Value[], node: SchemaNode | undefined, by?: string): string[] {
   const seen = new Map<string, number>();
   const idByContent = (item: Value): string => {
     const id = digest(item);
@@ -61,7 +63,17 @@ export function itemIds(list: readonly Value[], node: SchemaNode | undefined): s
     seen.set(id, earlier + 1);
     return `#${id}${earlier || ""}`;
   };
-  return itemKeys(list, node) ?? list.map(idByContent);
+  return (by === undefined ? itemKeys(list, node) : uniqueKeys(list, [by])) ?? list.map(idByContent);
+}
+
+/** The id that an item has in any list whose items have keys. */
+export function keyOf(item: Value, node: SchemaNode | undefined, by: string | undefined): string {
+  return (by === undefined ? itemKeys([item], node) : uniqueKeys([item], [by]))?.[0] ?? "";
+}
+
+/** An order may name every item of a list, so it does not spell out long keys. */
+export function shortId(id: string): string {
+  return id.length > 16 ? digest(id) : id;
 }
 
 export function changesOf(patch: Patch, node: SchemaNode | undefined, path: Path = [], field = ""): LocatedChange[] {

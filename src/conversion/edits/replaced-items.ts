@@ -2,10 +2,10 @@ import type { SchemaNode } from "../../schema/types.js";
 import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../../values/value.js";
 import { childNode } from "../fields.js";
 import type { Edit } from "./apply-edit.js";
-import { invert, matchByKey, matchEdited } from "./match-items.js";
+import { invert, matchByKey, matchEdited, matchMembers } from "./match-items.js";
 
 /**
- * Where an edit both adds and removes items of one map or keyed list: its result, with the removed ones still there.
+ * Where an edit both adds and removes items of one map, set or keyed list: its result, with the removed ones still there.
  * Nothing, if it does that nowhere.
  */
 export function withReplacedItems({ before, after }: Edit<Values>, node: SchemaNode | undefined): Values | undefined {
@@ -28,7 +28,7 @@ function inValue(before: Value, after: Value, node: SchemaNode | undefined): Val
 }
 
 function inList(before: Value[], after: Value[], node: SchemaNode | undefined): Value[] | undefined {
-  const byKey = matchByKey(before, after, node);
+  const byKey = node?.listType === "set" ? matchMembers(before, after) : matchByKey(before, after, node);
   const matches = byKey ?? matchEdited(before, after, node);
   const origins = invert(matches, after.length);
   const replaces = byKey !== undefined && origins.includes(undefined);

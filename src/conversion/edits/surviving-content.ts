@@ -1,0 +1,46 @@
+import { canonicalJson } from "../../values/json.js";
+import { isMap, type Value } from "../../values/value.js";
+
+/** An item's values as text, by their paths through its maps. */
+type Leaves = Map<string, string>;
+
+/**
+ * For a list and what a round trip has left of it: each item as a text that has only the fields which came through
+ * unharmed. Those are the fields for which every value in the shorter list, or its absence, is in the longer one too.
+ */
+export function survivingContent(left: readonly Value[], right: readonly Value[]): [string[], string[]] {
+  const leavesOfAll = (list: readonly Value[]): Leaves[] => list.map((item) => leavesOf(item, "", new Map()));
+  const [leftItems, rightItems] = [leavesOfAll(left), leavesOfAll(right)];
+  const [fewer, more] = left.length <= right.length ? [leftItems, rightItems] : [rightItems, leftItems];
+  const available = tally(more);
+  const surviving = new Set<string>();
+  for (const [path, { count, texts }] of tally(fewer)) {
+    const other = available.get(path);
+    if (other === undefined || fewer.length - count > more.length - other.count) continue;
+    if ([...texts].every(([text, times]) => times <= (other.texts.get(text) ?? 0))) surviving.add(path);
+  }
+  const label = (leaves: Leaves): string =>
+    [...leaves]
+      .flatMap(([path, text]) => (surviving.has(path) ? [`${path}=${text}`] : []))
+      .sort()
+      .join();
+  return [leftItems.map(label), rightItems.map(label)];
+}
+
+function leavesOf(value: Value, path: string, leaves: Leaves): Leaves {
+  if (!isMap(value)) return leaves.set(path, canonicalJson(value));
+  for (const [key, item] of Object.entries(value)) leavesOf(item, path + JSON.stringify(key), leaves);
+  return leaves;
+}
+
+/** For each path, how many items have it, and how many have each value there. */
+function tally(items: readonly Leaves[]): Map<string, { count: number; texts: Map<string, number> }> {
+  const paths = new Map<string, { count: number; texts: Map<string, number> }>();
+  for (const [path, text] of items.flatMap((leaves) => [...leaves])) {
+    const entry = paths.get(path) ?? { count: 0, texts: new Map<string, number>() };
+    entry.count++;
+    entry.texts.set(text, (entry.texts.get(text) ?? 0) + 1);
+    paths.set(path, entry);
+  }
+  return paths;
+}
