@@ -135,3 +135,34 @@ test.each([
   expect(file.text).toBe("a: é\n");
   expect(file.encode("b: ü\n")).toEqual(encode("b: ü\n"));
 });
+
+describe("comments follow", () => {
+  test.each([
+    [
+      "a value into a new object",
+      "a: 1\n# Disk.\nsize: 5Gi # Big.\nb: 2\n",
+      { a: 1, b: 2, disk: { size: "5Gi" } },
+      "a: 1\n# Disk.\ndisk:\n  size: 5Gi # Big.\nb: 2\n",
+    ],
+    [
+      "the entries of a map into a list",
+      "users: # All.\n  # Boss.\n  ada:\n    role: admin # Trusted.\n  bob: {} # New.\n",
+      { users: [{ name: "ada", role: "admin" }, { name: "bob" }] },
+      "users: # All.\n  # Boss.\n  - name: ada\n    role: admin # Trusted.\n  - name: bob # New.\n",
+    ],
+    [
+      "the items of a list into a map",
+      "users:\r\n  # Boss.\r\n  - role: admin # Trusted.\r\n    name: ada\r\n",
+      { users: { ada: { role: "admin" } } },
+      "users:\r\n  ada:\r\n    # Boss.\r\n    role: admin # Trusted.\r\n",
+    ],
+    [
+      "nothing that could be another's",
+      "users:\n  bob:\n    role: a # Bob's.\n  ada:\n    role: a\n",
+      { users: ["ada", "bob"].map((name) => ({ name, role: "a" })) },
+      "users:\n  - name: ada\n    role: a\n  - name: bob\n    role: a\n",
+    ],
+  ])("%s", (_what, before, value, after) => {
+    expect(editYaml(before, () => value)).toBe(after);
+  });
+});

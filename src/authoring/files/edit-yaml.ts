@@ -3,6 +3,7 @@ import { CozyschemaError, locateOffset } from "../../values/errors.js";
 import { parseJson } from "../../values/json.js";
 import { clone, isEqual, type Value } from "../../values/value.js";
 import { parseYamlDocuments } from "../../values/yaml/index.js";
+import { restoreMovedComments } from "./moved-comments.js";
 import { YamlRewriter } from "./yaml-rewriter.js";
 import { nodeEnd, nodeStart } from "./yaml-spans.js";
 
@@ -11,8 +12,9 @@ type DocumentEdit = (document: Value) => Value;
 
 /**
  * Edits each document of a YAML or JSON text, as Helm reads it. Only the parts whose value changes are written anew:
- * comments, blank lines, quoting, key order and line endings stay byte for byte. A new key goes after the one that it
- * follows in the new value. The result is read back, and an edit that would not mean what was asked for is refused.
+ * comments, blank lines, quoting, key order and line endings stay byte for byte, and comments follow what moves.
+ * A new key goes after the one that it follows in the new value. The result is read back, and an edit that would not
+ * mean what was asked for is refused.
  *
  * This module loads the `yaml` library, so a command that seldom edits should import it only when it does.
  */
@@ -28,7 +30,9 @@ export function editYaml(text: string, edit: DocumentEdit, file?: string): strin
     if (isEqual(before, after)) return source;
     for (const expandsAliases of [false, true]) {
       const edited = rewrite(source, { before, after, expandsAliases });
-      if (means(edited, after)) return edited;
+      if (!means(edited, after)) continue;
+      const commented = restoreMovedComments(source, edited);
+      return commented !== edited && means(commented, after) ? commented : edited;
     }
     throw new CozyschemaError("file", "cannot edit this document in place; write it in plain block style", {
       location: { file, line: locateOffset(text, start).line },

@@ -68,7 +68,13 @@ export class YamlRewriter {
       if (value !== undefined) return { text: this.entry(entry, old, value), added: [] };
       // The same value under a new key is a rename, which keeps its place and its comments.
       const renamed = [...newKeys].find((name) => this.isKept(entry.value, old, getOwn(after, name) ?? null));
-      if (renamed === undefined) return { text: undefined, added: [] };
+      if (renamed === undefined) {
+        // A value that moves into a new object stays below its comments.
+        const heir = [...newKeys].find((name) => holds(getOwn(after, name), old));
+        if (heir === undefined) return { text: undefined, added: [] };
+        newKeys.delete((keys[index] = heir));
+        return { text: this.format({ [heir]: getOwn(after, heir) ?? null }, column), added: [] };
+      }
       newKeys.delete((keys[index] = renamed));
       const name = formatYaml({ [renamed]: 0 }).slice(0, -" 0\n".length);
       return { text: name + this.text.slice(entry.indicatorEnd, entry.end), added: [] };
@@ -199,6 +205,10 @@ export class YamlRewriter {
 
 function hasEntries(value: Value): boolean {
   return typeof value === "object" && value !== null && Object.keys(value).length > 0;
+}
+
+function holds(map: Value | undefined, value: Value | undefined): boolean {
+  return isMap(map) && Object.values(map).some((item) => isEqual(item, value) || holds(item, value));
 }
 
 function holdsAlias(node: ParsedNode): boolean {
