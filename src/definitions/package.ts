@@ -45,17 +45,25 @@ export function schemaOptionsOf({ crdFile }: PackageSource): SchemaOptions {
 }
 
 export async function readPackage(dir: string): Promise<PackageSource> {
-  const folder = join(dir, "api");
-  const names = await readdir(folder).catch((error: unknown) => refuseUnreadable(dir, error));
   const schemas = [];
-  // Editors keep locks and backups in files that start with a dot.
-  for (const name of names.filter((each) => /^[^.].*\.ya?ml$/.test(each)).sort()) {
-    const file = join(folder, name);
-    const text = (await readTextFile(file))?.text;
-    if (text === undefined) throw new CozyschemaError("file", "is a link to nothing", { location: { file } });
-    schemas.push(...readApplicationSchemas(text, file));
-  }
+  for (const file of await listSchemaFiles(dir)) schemas.push(...(await readSchemaFile(file)));
   return packageOf(dir, schemas);
+}
+
+export async function listSchemaFiles(dir: string): Promise<string[]> {
+  const folder = join(dir, "api");
+  const names = await readdir(folder).catch((error: unknown) => refuseUnreadable(folder, error));
+  // Editors keep locks and backups in files that start with a dot.
+  return names
+    .filter((name) => /^[^.].*\.ya?ml$/.test(name))
+    .sort()
+    .map((name) => join(folder, name));
+}
+
+export async function readSchemaFile(file: string): Promise<ApplicationSchema[]> {
+  const text = (await readTextFile(file))?.text;
+  if (text === undefined) throw new CozyschemaError("file", "is a link to nothing", { location: { file } });
+  return readApplicationSchemas(text, file);
 }
 
 export function packageOf(dir: string, schemas: readonly ApplicationSchema[]): PackageSource {

@@ -117,6 +117,10 @@ describe("--against", () => {
     ["other shuffled keys", ["a,b", "b,a"], ["c,a", "a,c"], [true]],
     ["a change beside a random word", ["u:q1@old", "u:x7@old"], ["u:k2@new", "u:m5@new"], [true]],
     ["a change beside a random line", ["q1\nold", "x7\nold"], ["k2\nnew", "m5\nnew"], [true]],
+    ["a change before a random part", ["a/q1", "a/x7"], ["b/k2", "b/m5"], [true]],
+    ["a change after a random part", ["q1/db", "x7/db"], ["k2/pg", "m5/pg"], [true]],
+    ["a change between random parts", ["q-1-e", "x-1-f"], ["k-2-g", "m-2-h"], [true]],
+    ["a clock", ["10:58", "10:59", "11:00"], ["10:59", "11:00", "11:00"], [false]],
     ["a random value that goes", ["q1", "x7"], [undefined, undefined], [true]],
   ])("tells chance from change for %s", (_what, old, current, expected) => {
     expect(compareRenders(old, current).map(({ isReal }) => isReal)).toEqual(expected);

@@ -198,6 +198,14 @@ test("a broken version hides neither the other conversions' faults nor the chart
   ]);
 });
 
+test("each file that cannot be read is reported", async () => {
+  const findings = await findingsOf({
+    "api/v1.yaml": "[",
+    "api/v2.yaml": versionFile("v2", object({}), { servd: true }),
+  });
+  expect(findings.map(({ location }) => location.file.slice(-7))).toEqual(["v1.yaml", "v2.yaml"]);
+});
+
 test("only a chart needs a legacyDefault", async () => {
   const files = {
     "api/v1.yaml": versionFile("v1", object({})),

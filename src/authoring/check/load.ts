@@ -1,5 +1,12 @@
-import type { PackageVersion } from "../../definitions/application-schema.js";
-import { compilePackage, type OpenPackage, readPackage, schemaOptionsOf } from "../../definitions/package.js";
+import type { ApplicationSchema, PackageVersion } from "../../definitions/application-schema.js";
+import {
+  compilePackage,
+  listSchemaFiles,
+  type OpenPackage,
+  packageOf,
+  readSchemaFile,
+  schemaOptionsOf,
+} from "../../definitions/package.js";
 import type { SchemaOptions } from "../../schema/types.js";
 import { formatLocation } from "../../values/errors.js";
 import { clone } from "../../values/value.js";
@@ -20,7 +27,15 @@ export async function loadPackage(dir: string): Promise<LoadedPackage> {
   const findings: CheckFinding[] = [];
   const broken = new Set<string>();
   try {
-    const source = await readPackage(dir);
+    const schemas: ApplicationSchema[] = [];
+    for (const file of await listSchemaFiles(dir)) {
+      await readSchemaFile(file).then(
+        (read) => schemas.push(...read),
+        (error: unknown) => findings.push(findingFrom(error, "package", { file })),
+      );
+    }
+    if (findings.length > 0) return { pkg: undefined, broken, findings };
+    const source = packageOf(dir, schemas);
     const options = schemaOptionsOf(source);
     const versions = source.versions.map((version) => {
       const faults = checkVersion(version, options);

@@ -1,8 +1,7 @@
-import { readdir } from "node:fs/promises";
 import { basename, join, relative, resolve, sep } from "node:path";
 import { DEFINITION_ANNOTATION, readApplicationSchemas } from "../../definitions/application-schema.js";
 import { definitionVersions, FIRST_VERSION } from "../../definitions/definition.js";
-import { compilePackage, packageOf } from "../../definitions/package.js";
+import { compilePackage, listSchemaFiles, packageOf } from "../../definitions/package.js";
 import { CozyschemaError } from "../../values/errors.js";
 import { listAt, stringAt } from "../../values/path.js";
 import { isEqual, type Values } from "../../values/value.js";
@@ -56,12 +55,11 @@ export async function planInit(
 }
 
 async function assertNotAdopted(dir: string): Promise<void> {
-  const names = await readdir(join(dir, "api")).catch(() => []);
-  const name = names.find((file) => /^[^.].*\.ya?ml$/.test(file));
-  if (name === undefined) return;
+  const [file] = await listSchemaFiles(dir).catch(() => []);
+  if (file === undefined) return;
   const detail =
     "is there already; start another version with `cozyschema bump`, or take a schema with `build --import`";
-  throw new CozyschemaError("invalid-package", detail, { location: { file: join(dir, "api", name) } });
+  throw new CozyschemaError("invalid-package", detail, { location: { file } });
 }
 
 async function definitionToAdopt(file: string, name: string, isRequired: boolean): Promise<Values | undefined> {

@@ -49,16 +49,27 @@ export function compareRenders(old: Seen, current: Seen, path: Path = []): Rende
   return [{ path, isReal: comesOrGoes || hasRealChangeInText(old, current) }];
 }
 
-/** A text with a random part may have changed elsewhere, so it is compared line by line, then word by word. */
+/** A text with a random part may have changed elsewhere, so it is compared line by line, then word by word, then at its ends. */
 function hasRealChangeInText(old: Seen, current: Seen): boolean {
-  for (const separator of [/\n/, /[\s:@,;"']+/]) {
+  for (const separator of [/\n/, /[\s:@,;"']+/, /[-_.?&]/]) {
     const split = (seen: Seen): Seen => seen.map((text) => (typeof text === "string" ? text.split(separator) : []));
     const [oldParts, newParts] = [split(old), split(current)];
     const lengths = [commonLength(oldParts), commonLength(newParts)];
     if (lengths.includes(undefined) || lengths.every((length = 0) => length <= 1)) continue;
     return lengths[0] !== lengths[1] || compareRenders(oldParts, newParts).some(({ isReal }) => isReal);
   }
-  return false;
+  const forwards = (seen: Seen): string[][] => seen.map((text) => (typeof text === "string" ? [...text] : []));
+  const backwards = (seen: Seen): string[][] => forwards(seen).map((text) => text.reverse());
+  return [forwards, backwards].some((read) => startDifferently(read(old), read(current)));
+}
+
+/** Whether the texts disagree before chance sets in on either side. */
+function startDifferently(old: string[][], current: string[][]): boolean {
+  for (let index = 0; ; index++) {
+    const [before, after] = [old.map((text) => text[index]), current.map((text) => text[index])];
+    if (!isSteady(before) || !isSteady(after)) return false;
+    if (before[0] !== after[0] || before[0] === undefined) return before[0] !== after[0];
+  }
 }
 
 function isSteady(seen: Seen): boolean {

@@ -26,6 +26,8 @@ export interface Release {
 export class ManifestComparison {
   /** Places where a real change has been confirmed, which need not be confirmed for each release. */
   readonly #confirmed = new Set<string>();
+  /** Places that are down to chance, which are listed only once. */
+  readonly #random = new Set<string>();
 
   constructor(
     private readonly charts: { old: string; current: string },
@@ -65,7 +67,11 @@ export class ManifestComparison {
     );
 
     const real = found.filter(({ isReal }) => isReal).map(({ path }) => path);
-    const random = found.filter(({ isReal }) => !isReal).map(({ path }) => placeOf(path));
+    const random = found
+      .filter(({ isReal }) => !isReal)
+      .map(({ path }) => placeOf(path))
+      .filter((place) => !this.#random.has(place));
+    for (const place of random) this.#random.add(place);
     for (const path of real) this.#confirmed.add(placeOf(path));
     const changes = real.flatMap((path) => describe(path, old[0], current[0]));
     return [
