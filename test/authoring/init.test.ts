@@ -147,6 +147,21 @@ test("a chart with only values.yaml gets its types, defaults and comments", asyn
   expect(await check(dir)).toEqual([]);
 });
 
+test("a default that happens to be whole does not make a fraction or a quantity an integer", async () => {
+  const dir = scratchPackage({ "values.yaml": "ratio: 1.0\ncpu: 1\ncount: 1 # Not: 1.5\n" });
+  expect((await adopt(dir)).schema.properties).toEqual({
+    ratio: { type: "number", default: 1 },
+    cpu: { "x-kubernetes-int-or-string": true, default: 1 },
+    count: { ...integer, default: 1 },
+  });
+});
+
+test("a chart's name becomes one that a cluster accepts", async () => {
+  const dir = scratchPackage({ "Chart.yaml": chartFile("My_shop") });
+  await adopt(dir);
+  expect(contentsOf(dir)["cozyrds/my-shop.yaml"]).toContain("prefix: my-shop-");
+});
+
 test("--guard ships the guard at once, and a second init is refused", async () => {
   const dir = scratchPackage({ "Chart.yaml": chartFile(), "values.yaml": "a: 1\n" });
   expect(await cozyschema(["init", dir, "--guard"])).toMatchObject({ code: 0 });

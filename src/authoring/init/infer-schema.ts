@@ -2,13 +2,15 @@ import { isReservedKey } from "../../conversion/fields.js";
 import { INT_OR_STRING, PRESERVE_UNKNOWN } from "../../schema/keywords.js";
 import { formatPath, listAt, mapAt, type Path } from "../../values/path.js";
 import { getOwn, isMap, setOwn, type Value, type Values } from "../../values/value.js";
-import { locatePath, parseYamlNodes } from "../../values/yaml/index.js";
 import { typeOfValue } from "./settle-type.js";
+import { type KeyText, keyTextsIn } from "./values-text.js";
 
 /** Users write a quantity as `2` as readily as `500m`. */
 const QUANTITY = /^\d+(\.\d+)?(m|[KMGTPE]i)$/;
+const QUANTITY_KEYS = ["cpu", "memory"];
 
 interface ValuesFile {
+  file: string;
   text: string;
   values: Values;
 }
@@ -16,7 +18,7 @@ interface ValuesFile {
 /** The schema that a values.yaml implies: its keys, their types, its values as defaults and its comments. */
 export function inferSchema(file: ValuesFile): Values {
   const schema = { type: "object", properties: {} };
-  addMissing(schema, file.values, { path: [], describe: descriptionsIn(file.text), notes: [] });
+  completeSchema(schema, file);
   return schema;
 }
 
@@ -26,13 +28,13 @@ export function inferSchema(file: ValuesFile): Values {
  */
 export function completeSchema(schema: Values, file: ValuesFile): string[] {
   const notes: string[] = [];
-  addMissing(schema, file.values, { path: [], describe: descriptionsIn(file.text), notes });
+  addMissing(schema, file.values, { path: [], textAt: keyTextsIn(file), notes });
   return notes;
 }
 
 interface Place {
   path: Path;
-  describe: (path: Path) => string;
+  textAt: (path: Path) => KeyText;
   notes: string[];
 }
 
@@ -55,8 +57,15 @@ function addMissing(schema: Values, values: Values, place: Place): void {
 }
 
 function fieldSchema(value: Value, place: Place): Values {
-  const description = place.describe(place.path);
-  const schema: Values = { ...(description !== "" && { description }), ...shapeOf([value]) };
+  const { description, hasDecimalPoint } = place.textAt(place.path);
+  const isQuantity =
+    QUANTITY_KEYS.includes(String(place.path.at(-1))) && (Number.isInteger(value) || typeof value === "string");
+  const shape = isQuantity
+    ? { [INT_OR_STRING]: true }
+    : hasDecimalPoint && typeof value === "number"
+      ? { type: "number" }
+      : shapeOf([value]);
+  const schema: Values = { ...(description !== "" && { description }), ...shape };
   if (value === null) return schema;
   if (!isMap(value) || Object.keys(value).length === 0) return { ...schema, default: value };
   const object = { ...(description !== "" && { description }), type: "object", default: {}, properties: {} };
@@ -66,27 +75,12 @@ function fieldSchema(value: Value, place: Place): Values {
 
 /** What some values have in common. */
 function shapeOf(examples: readonly Value[]): Values {
-  const [type, other] = new Set(examples.map(typeOfValue));
+  const types = new Set(examples.map(typeOfValue));
+  if (types.has("number")) types.delete("integer");
+  const [type, other] = types;
   if (type === undefined || type === "null" || other !== undefined) return { [PRESERVE_UNKNOWN]: true };
   if (type === "array") return { type, items: shapeOf(examples.flat()) };
   if (type === "object") return { type, [PRESERVE_UNKNOWN]: true };
   const isQuantity = examples.every((example) => typeof example === "string" && QUANTITY.test(example));
   return isQuantity ? { [INT_OR_STRING]: true } : { type };
-}
-
-/** The prose in the comment right above a key. */
-function descriptionsIn(text: string): (path: Path) => string {
-  const [root] = parseYamlNodes(text);
-  const lines = text.split(/\r?\n/);
-  return (path) => {
-    const { line = 1, column = 1 } = root ? locatePath(root, path, { text }) : {};
-    const comment: string[] = [];
-    for (let index = line - 2; lines[index]?.search(/\S/) === column - 1; index--) {
-      const prose = /^\s*#+ ?(?:-- )?(.*)/.exec(lines[index] ?? "")?.[1];
-      // An example that is commented out, or an annotation for some generator.
-      if (prose === undefined || /^(\s|- |@|[\w.-]+:( \S*)?$)/.test(prose)) break;
-      comment.unshift(prose);
-    }
-    return comment.join(" ").trim();
-  };
 }

@@ -37,7 +37,8 @@ export async function planInit(
     notes.push(`${definitionFile} has another openAPISchema, which build will replace`);
   }
 
-  const name = stringAt(definition, "metadata", "name") ?? chartName;
+  // Helm allows names that an object in a cluster cannot have.
+  const name = stringAt(definition, "metadata", "name") ?? chartName.toLowerCase().replace(/[^a-z0-9]+/g, "-");
   const isUsual = definition === undefined || resolve(definitionFile) === resolve(usualDefinitionPath({ dir, name }));
   const annotations = { [DEFINITION_ANNOTATION]: relative(dir, definitionFile).replaceAll(sep, "/") };
   const file = join(dir, "api", `${FIRST_VERSION}.yaml`);
