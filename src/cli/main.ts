@@ -12,7 +12,7 @@ export async function main(given: string[]): Promise<void> {
   process.stdout.on("error", reportLostOutput);
   // There is nowhere left to report this.
   process.stderr.on("error", () => undefined);
-  const args = withHelpAsFlag(given);
+  const args = withHelpAsFlag(withShortFlagsSplit(given));
   const wanted = args.find(isCommand);
   try {
     refuseEarlyFlag(args, wanted);
@@ -25,6 +25,12 @@ export async function main(given: string[]): Promise<void> {
 
 function isCommand(word: string | undefined): boolean {
   return commands.some(({ name }) => name === word);
+}
+
+/** kubectl's users write `-o=json`, of which commander would make the value "=json". */
+function withShortFlagsSplit(args: string[]): string[] {
+  const end = args.includes("--") ? args.indexOf("--") : args.length;
+  return args.flatMap((arg, i) => (i < end && /^-[a-zA-Z]=/.test(arg) ? [arg.slice(0, 2), arg.slice(3)] : arg));
 }
 
 /** No arguments, `help` and `help COMMAND` all mean `--help`. */

@@ -37,3 +37,8 @@ test.each([
   });
   expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringMatching(`^error: cannot reach ${server}: .*\n$`) });
 });
+
+test("a short flag takes its value after =, as with kubectl", async () => {
+  const { stdout } = await cozyschema(["crds", "-o=json"]);
+  expect(JSON.parse(stdout).kind).toBe("List");
+});
