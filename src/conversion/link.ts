@@ -2,9 +2,9 @@ import { CozyschemaError } from "../values/errors.js";
 import { listAt } from "../values/path.js";
 import { isEqual, type Value, type Values } from "../values/value.js";
 import { disagreements } from "./edits/agreement.js";
-import { applyEdit, type Edit } from "./edits/apply-edit.js";
+import { applyEdit, type Edit, withEmptyObjects } from "./edits/apply-edit.js";
 import { applyPatch } from "./edits/apply-patch.js";
-import { fewestChanges, type Found } from "./edits/fewest-changes.js";
+import { fewestChanges, type Found, type Search } from "./edits/fewest-changes.js";
 import { makePatch } from "./edits/make-patch.js";
 import { madeUpTest } from "./edits/numbered-names.js";
 import { type Change, changesOf, type LocatedChange } from "./edits/patch.js";
@@ -33,11 +33,22 @@ export function editInward(link: Link, inner: Values, edit: Edit<Values>): Value
   if (isEqual(shown, after)) return merged;
 
   // What was kept may change the meaning of the edit, as when a zone inherits the size that was edited.
-  const references = [after, link.outward(plain)];
+  // A place that showed something else before the edit, and was corrected by preserved data, may go on doing so.
+  const outerNode = link.outer.compiled.root;
+  const references = [after, link.outward(plain), applyEdit(link.outward(inner), edit, outerNode)];
   const faultsOf = (values: Values): string[] =>
-    disagreements(link.outward(normalize(link.inner, values)), references, link.outer.compiled.root);
-  const settled = exactly(fewestChanges({ from: merged, toward: plain, node, faultsOf }));
+    disagreements(link.outward(normalize(link.inner, values)), references, outerNode);
+  const settled = settle({ from: merged, toward: plain, node, faultsOf });
   return honourSynonyms(link, normalize(link.inner, settled), edit);
+}
+
+/** Gives up what is at fault. Where that takes a whole object, it may be enough to give up some of its fields. */
+function settle(search: Search): Values {
+  const settled = exactly(fewestChanges(search));
+  const hollow = withEmptyObjects(settled, search.from, search.node);
+  if (isEqual(hollow, settled) || unlessTemplateFails(() => search.faultsOf(hollow))?.length !== 0) return settled;
+  const { values } = fewestChanges({ ...search, toward: hollow });
+  return isEqual(values, hollow) ? settled : values;
 }
 
 /** A template may refuse the values that an edit repairs. The nearest that it accepts then stand in for them. */

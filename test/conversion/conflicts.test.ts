@@ -60,3 +60,28 @@ test("an old client can supply what `to` requires, and touches nothing else", ()
   const { values } = edit(converter, write(converter, { version: "v4" }, NEW), OLD, (spec) => (spec.owner = "amy"));
   expect(values).toStrictEqual({ team: "amy", version: "v4", _version: NEW });
 });
+
+describe("an object that `to` leaves out while it is disabled", () => {
+  const converter = twoVersions(
+    { enabled: boolean, schedule: string, note: string },
+    { backup: object({ enabled: boolean, schedule: string, bucket: string }), note: string },
+    {
+      to: "{{ if .enabled }}backup: {enabled: true, schedule: {{ trim .schedule }} }{{ end }}",
+      from: "enabled: {{ .backup.enabled }}\nschedule: {{ .backup.schedule }}",
+    },
+  );
+  const backup = { enabled: false, schedule: "daily", bucket: "b" };
+
+  test("gives up only the field that an old client changes", () => {
+    const edited = edit(converter, write(converter, { backup }, NEW), OLD, (spec) => (spec.schedule = "hourly"));
+    expect(edited.values.backup).toStrictEqual({ enabled: false, bucket: "b" });
+    expect(converter.read(edited, OLD)).toStrictEqual({ enabled: false, schedule: "hourly" });
+  });
+
+  test("survives an edit elsewhere, though a spelling of one of its fields is kept aside", () => {
+    const spelled = write(converter, { enabled: true, schedule: " daily " }, OLD);
+    const disabled = write(converter, { backup }, NEW, spelled);
+    expect(converter.read(disabled, OLD).schedule).toBe(" daily ");
+    expect(edit(converter, disabled, OLD, (spec) => (spec.note = "n")).values.backup).toStrictEqual(backup);
+  });
+});

@@ -64,10 +64,27 @@ function remainder(whole: Value | undefined, seen: Value | undefined, node: Sche
     const kept = isHidden ? value : field && remainder(value, shown, field);
     if (kept !== undefined) setOwn(hidden, key, kept);
   }
-  const isComplete = listAt(node.source, "required").every(
-    (key) => typeof key !== "string" || Object.hasOwn(hidden, key) || node.properties.get(key)?.default !== undefined,
+  return isComplete(hidden, node) && Object.keys(hidden).length > 0 ? hidden : undefined;
+}
+
+/** Whether an object has its required fields, once it has its defaults. */
+function isComplete(object: Values, node: SchemaNode): boolean {
+  return listAt(node.source, "required").every(
+    (key) => typeof key !== "string" || Object.hasOwn(object, key) || node.properties.get(key)?.default !== undefined,
   );
-  return isComplete && Object.keys(hidden).length > 0 ? hidden : undefined;
+}
+
+/** The values with an empty object in each field where only `fuller` has an object, and an empty one is complete. */
+export function withEmptyObjects(values: Values, fuller: Values, node: SchemaNode): Values {
+  const result = { ...values };
+  for (const [key, full] of Object.entries(fuller)) {
+    const field = childNode(node, key);
+    if (field === undefined || !isMap(full)) continue;
+    const value = getOwn(values, key);
+    if (isMap(value)) setOwn(result, key, withEmptyObjects(value, full, field));
+    else if (value === undefined && node.properties.has(key) && isComplete({}, field)) setOwn(result, key, {});
+  }
+  return result;
 }
 
 /** An item of the result, with where it stood in the whole list and where it stands in the edited one. */
