@@ -85,3 +85,14 @@ describe("an object that `to` leaves out while it is disabled", () => {
     expect(edit(converter, disabled, OLD, (spec) => (spec.note = "n")).values.backup).toStrictEqual(backup);
   });
 });
+
+test("a correction lapses when another writer changes what it corrects, though `to` ignores that field", () => {
+  const converter = twoVersions(
+    { tier: string },
+    { replicas: integer },
+    { from: "tier: x{{ .replicas | default 1 }}" },
+  );
+  const stored = write(converter, { tier: "gold" }, OLD);
+  expect(converter.read(stored, OLD)).toStrictEqual({ tier: "gold" });
+  expect(converter.read({ ...stored, values: { ...stored.values, replicas: 3 } }, OLD)).toStrictEqual({ tier: "x3" });
+});

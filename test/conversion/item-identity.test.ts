@@ -161,3 +161,23 @@ describe("a list that is stored as a map", () => {
     expect(converter.read(write(converter, { users }, OLD), OLD)).toStrictEqual({ users });
   });
 });
+
+describe("a map entry whose key a template respells", () => {
+  const converter = twoVersions(
+    { users: map(object({ quota: integer, password: string })) },
+    { users: map(object({ quota: integer, role: string })) },
+    { to: 'users:\n{{- range $name, $_ := .users }}\n  {{ lower $name | replace "_" "-" }}: {{ . }}\n{{- end }}' },
+  );
+
+  test("keeps what was kept aside", () => {
+    const stored = write(converter, { users: { Amy_B: { password: "s" } } }, OLD);
+    const edited = edit(converter, stored, NEW, (spec) => (spec.users["amy-b"].quota = 1));
+    expect(converter.read(edited, OLD).users).toStrictEqual({ Amy_B: { password: "s", quota: 1 } });
+  });
+
+  test("keeps its stored key and its hidden fields", () => {
+    const stored = write(converter, { users: { Amy_B: { role: "admin" } } }, NEW);
+    const edited = edit(converter, stored, OLD, (spec) => (spec.users.Amy_B.quota = 1));
+    expect(edited).toStrictEqual({ values: { users: { Amy_B: { role: "admin", quota: 1 } }, _version: NEW } });
+  });
+});

@@ -110,7 +110,7 @@ test("the five laws hold for generated packages and edits through alternating ve
       for (const other of VERSIONS) expect(write(after[other], other, stored)).toStrictEqual(stored);
 
       // 4. What each version shows means what is stored: nothing that is kept aside masks it.
-      for (const other of /^(same|nested|widened|split|units|nullable|freeForm)/.test(key) ? VERSIONS : []) {
+      for (const other of /^(same|nested|widened|split|units|inherited|nullable|freeForm)/.test(key) ? VERSIONS : []) {
         const inForce = project(stored.values, home, other);
         const meant = (shown) => project(project(shown, other, home), home, other)[key];
         expect([inForce[key], meant(inForce)]).toContainEqual(meant(after[other]));
@@ -126,5 +126,5 @@ test("the five laws hold for generated packages and edits through alternating ve
       expect(stored.values).toMatchObject({ _version: step.storeAs, _cluster: "kept", stray: "kept" });
     }
   });
-  fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 300) });
+  fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 600) });
 });

@@ -4,6 +4,7 @@ import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../../v
 import { childNode } from "../fields.js";
 import { invert, isAscending, matchByKey, matchEdited, matchProjected } from "./match-items.js";
 import { hasNumberedNames, sparingOwnName, withoutName } from "./numbered-names.js";
+import { inSpellingOf } from "./respelled-keys.js";
 
 /** An edit, as the values before and after it. */
 export interface Edit<T> {
@@ -17,20 +18,17 @@ export interface Edit<T> {
  * Applies an edit to `whole`, of which the edit's author saw only `edit.before`. What the edit does not touch stays as
  * it is in `whole`; where both differ from `before`, the edit wins.
  */
-export function applyEdit(
-  whole: Values,
-  { before, after, isMadeUp }: Edit<Values>,
-  node: SchemaNode | undefined,
-): Values {
+export function applyEdit(whole: Values, edit: Edit<Values>, node: SchemaNode | undefined): Values {
+  const { before, after, isMadeUp } = node?.additional ? inSpellingOf(whole, edit) : edit;
   const result: Values = {};
   for (const key of new Set([...Object.keys(whole), ...Object.keys(after)])) {
     const current = getOwn(whole, key);
-    const edit = { before: getOwn(before, key), after: getOwn(after, key), isMadeUp };
+    const part = { before: getOwn(before, key), after: getOwn(after, key), isMadeUp };
     const field = node?.properties.get(key);
-    const isFieldRemoved = field !== undefined && edit.before !== undefined && edit.after === undefined;
+    const isFieldRemoved = field !== undefined && part.before !== undefined && part.after === undefined;
     const value = isFieldRemoved
-      ? remainder(current, edit.before, field)
-      : editValue(current, edit, childNode(node, key));
+      ? remainder(current, part.before, field)
+      : editValue(current, part, childNode(node, key));
     if (value !== undefined) setOwn(result, key, value);
   }
   return result;
