@@ -1,11 +1,10 @@
 import type { SchemaOptions } from "../schema/types.js";
 import { ValidationError } from "../values/errors.js";
 import { assertFiniteAndShallow } from "../values/json.js";
-import { formatPath } from "../values/path.js";
 import { isEqual, type Values } from "../values/value.js";
-import { changesOf } from "./edits/patch.js";
 import { withoutReservedKeys } from "./fields.js";
 import { decodePreserved, encodePreserved, type Overlays } from "./preserved.js";
+import { changesSetAside, fieldsOf, isOnlyRetyped } from "./set-aside.js";
 import { legacyVersion, stamp, stampedVersion } from "./stamp.js";
 import { normalize } from "./step.js";
 import type {
@@ -90,7 +89,7 @@ function write(tree: VersionTree, { spec, version, previous, storeAs }: WriteReq
   const home = views.storeAs(destination);
 
   const warnings = lossWarnings(tree, request, views);
-  const waiting = destination === storage ? [] : fieldsSetAside(home.overlays, [request.version]);
+  const waiting = destination === storage ? [] : fieldsOf(changesSetAside(home.overlays, [request.version]));
   if (waiting.length > 0) {
     warnings.push(`${waiting.join(", ")}: kept, but without effect while the chart expects ${destination.name}`);
   }
@@ -102,22 +101,10 @@ function migrate(tree: VersionTree, stored: Stored, to: Version): MigrationResul
   const views = Views.open(tree, old);
   valid(views.spec(to), to);
   const home = views.storeAs(to);
-  const setAside = fieldsSetAside(home.overlays, tree.route(old.version, to));
+  const changes = changesSetAside(home.overlays, tree.route(old.version, to));
   // What a template does with invalid values is an accident, and a default in their place would change what runs.
-  if (setAside.length > 0) valid(views.spec(old.version), old.version);
-  return { stored: storedOf(home, stored), setAside };
-}
-
-/** Order is left out, and so is a field that is only unset: the stored version says the same in its own way. */
-function fieldsSetAside(overlays: Overlays, versions: readonly Version[]): string[] {
-  const fields = versions.flatMap(({ name, compiled }) => {
-    const overlay = overlays.get(name);
-    const changes = overlay ? changesOf(overlay, compiled.root) : [];
-    return changes
-      .filter(({ kind }) => kind === "add" || kind === "replace")
-      .map(({ path }) => formatPath(["spec", ...path]));
-  });
-  return [...new Set(fields)];
+  if (!changes.every(isOnlyRetyped)) valid(views.spec(old.version), old.version);
+  return { stored: storedOf(home, stored), setAside: fieldsOf(changes) };
 }
 
 function valid(values: Values, version: Version): Values {

@@ -1,5 +1,5 @@
 import { CozyschemaError } from "../values/errors.js";
-import { parseJson, stringifyJson } from "../values/json.js";
+import { assertFiniteAndShallow, stringifyJson } from "../values/json.js";
 import { isMap, type Value, type Values } from "../values/value.js";
 import type { MapPatch } from "./edits/patch.js";
 
@@ -33,14 +33,15 @@ export function isFromLaterRelease(preserved: Values | undefined): boolean {
 
 export function encodePreserved(overlays: Overlays): Values | undefined {
   if (overlays.size === 0) return undefined;
-  const text = stringifyJson({ format: FORMAT, versions: Object.fromEntries(overlays) });
-  const size = Buffer.byteLength(text);
+  const preserved = { format: FORMAT, versions: Object.fromEntries(overlays) };
+  const size = Buffer.byteLength(stringifyJson(preserved));
   if (size > MAX_BYTES) {
     const subject = `what only ${[...overlays.keys()].join(" and ")} can express`;
     throw new CozyschemaError("cannot-preserve", `${subject} takes ${size} bytes, and only ${MAX_BYTES} can be kept`);
   }
-  // Reading it back proves that it can be read, and shares nothing with the values.
-  return parseJson(text) as Values;
+  // A patch nests deeper than the values that it is for, and must still be readable.
+  assertFiniteAndShallow(preserved);
+  return preserved;
 }
 
 function damaged(): CozyschemaError {

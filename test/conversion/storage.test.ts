@@ -110,6 +110,16 @@ describe("migration", () => {
     ]);
   });
 
+  test("takes a number where the schema has a string, as Helm did", () => {
+    const converter = twoVersions(
+      { max: string },
+      { limit: integer },
+      { to: "limit: {{ .max }}", from: "max: {{ .limit }}" },
+    );
+    const { stored } = converter.migrate({ values: { max: 250 } }, NEW);
+    expect([stored.values.limit, converter.read(stored, OLD).max]).toStrictEqual([250, 250]);
+  });
+
   test("going back sets aside what only the new version can express, until the tenant changes it", async () => {
     const vm = await realPackage("vm-instance-run-strategy");
     const back = vm.migrate(write(vm, { runStrategy: "Manual", cpuModel: "host" }, NEW), OLD);

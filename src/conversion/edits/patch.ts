@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { SchemaNode } from "../../schema/types.js";
 import { canonicalJson } from "../../values/json.js";
 import type { Path } from "../../values/path.js";
@@ -51,7 +51,7 @@ export interface LocatedChange {
 
 /** 66 bits of SHA-256: enough to tell whether a value is still the same, without keeping a copy of it. */
 export function digest(value: Value): string {
-  return createHash("sha256").update(canonicalJson(value)).digest("base64url").slice(0, 11);
+  return hash("sha256", canonicalJson(value), "base64url").slice(0, 11);
 }
 
 /** Names for a list's items that do not depend on their places: their keys, else digests of their content. */
