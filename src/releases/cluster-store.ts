@@ -12,7 +12,7 @@ export function createClusterStore(client: KubeClient): ReleaseStore {
     resourcePath({ ...HELM_RELEASES, namespace: key.namespace, name: key.name });
 
   return {
-    get: async (key) => client.request({ method: "GET", path: pathOf(key) }),
+    get: async (key, query) => client.request({ method: "GET", path: pathOf(key), query }),
     list: async ({ namespace, ...selection }) => sourceOf(namespace).list(selection),
     watch: async ({ namespace, ...selection }) => sourceOf(namespace).watch(selection),
     async create(release, options) {

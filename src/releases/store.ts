@@ -28,7 +28,8 @@ export interface ReleaseList {
  * fails with the `KubeError` that it would give.
  */
 export interface ReleaseStore {
-  get(key: ReleaseKey): Promise<Values>;
+  /** With a `resourceVersion`, any form that is not older will do, which spares etcd a read. */
+  get(key: ReleaseKey, query?: { resourceVersion?: string | undefined }): Promise<Values>;
   list(selection: ReleaseSelection): Promise<ReleaseList>;
   watch(selection: ReleaseSelection): Promise<AsyncIterable<WatchEvent>>;
   create(release: Values, options?: { dryRun?: boolean }): Promise<Values>;

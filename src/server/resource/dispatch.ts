@@ -25,7 +25,11 @@ export async function serveResource(backend: Backend, call: Call, route: Resourc
     if (verb === "deletecollection") return removeCollection(namespaced);
   } else {
     if (verb === "get")
-      return { kind: "object", code: 200, object: present(scope, await getRelease(namespaced, name)) };
+      return {
+        kind: "object",
+        code: 200,
+        object: present(scope, await getRelease(namespaced, name, call.query.resourceVersion)),
+      };
     if (verb === "update") return replace(namespaced, name);
     if (verb === "patch") return patch(namespaced, name);
     if (verb === "delete") return remove(namespaced, name);

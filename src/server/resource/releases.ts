@@ -22,10 +22,10 @@ export function nameOf({ definition }: Scope, release: Values): string {
 }
 
 /** The release of an application. One that has the name and belongs to another kind, or to none, is not found. */
-export async function getRelease(scope: NamespacedScope, name: string): Promise<Values> {
+export async function getRelease(scope: NamespacedScope, name: string, resourceVersion?: string): Promise<Values> {
   if (name === "") throw notFound(scope, name);
   const key = { namespace: scope.namespace, name: scope.definition.prefix + name };
-  const release = await scope.backend.store.get(key).catch((error: unknown) => {
+  const release = await scope.backend.store.get(key, { resourceVersion }).catch((error: unknown) => {
     throw storeFailure(scope, name, error);
   });
   if (!holdsKind(scope, release)) throw notFound(scope, name);
