@@ -6,6 +6,9 @@ import { CozyschemaError } from "../values/errors.js";
 import { stringifyJson } from "../values/json.js";
 import type { Connection, Credentials, KubeRequest, Query } from "./types.js";
 
+/** Our `User-Agent`, and so the field manager under which kube-apiserver records our writes. */
+export const OWN_MANAGER = "cozyschema";
+
 /** Requests beyond this wait for a connection, so that a burst does not become a burst of TLS handshakes. */
 const MAX_SOCKETS = 64;
 /** Well under the 90 s after which kube-apiserver drops an idle connection. */
@@ -84,7 +87,7 @@ export function createTransport(connection: Connection, timeoutMs: number): Tran
 }
 
 function headersOf(exchange: Exchange, { authorization }: Credentials, body: Buffer | undefined): OutgoingHttpHeaders {
-  const headers: OutgoingHttpHeaders = { accept: exchange.accept ?? "application/json", "user-agent": "cozyschema" };
+  const headers: OutgoingHttpHeaders = { accept: exchange.accept ?? "application/json", "user-agent": OWN_MANAGER };
   if (!exchange.isWatch) headers["accept-encoding"] = "gzip";
   if (authorization !== undefined) headers.authorization = authorization;
   if (body !== undefined) {

@@ -1,10 +1,9 @@
 import type { Converter, Version } from "../conversion/types.js";
 import { isEarlier } from "../definitions/version-order.js";
+import { OWN_MANAGER } from "../kube/transport.js";
 import { isStamped } from "../releases/stored.js";
 import { listAt, mapAt, stringAt, valueAt } from "../values/path.js";
 import { compareStrings, type Value, type Values } from "../values/value.js";
-
-const OWN_MANAGER = "cozyschema";
 
 /** Names whoever else last set some of a release's values, as far as its metadata tells. */
 export function describeOtherWriter(release: Values): string {

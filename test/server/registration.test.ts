@@ -7,7 +7,7 @@ import { type Cluster, describeCluster, startCluster, waitFor } from "../support
 import { sharedPath } from "../support/files.js";
 import { cozyschema } from "../support/run.js";
 import { clusterEndpoint, GROUP, installCrds, isServed, raw, type Serve, startServe } from "../support/serve.js";
-import { widget, widgetDefinition, widgetPath, WIDGETS } from "./widget.js";
+import { widget, widgetDefinition, widgetPath, widgetRelease, WIDGETS } from "./widget.js";
 
 const API_SERVICES = "/apis/apiregistration.k8s.io/v1/apiservices";
 const catalog = sharedPath("cozystack/catalog");
@@ -92,6 +92,21 @@ describeCluster("the server's place in a cluster", () => {
         }) ?? true
       );
     });
+  });
+
+  test("replacing from a manifest keeps the release's own owners, and drops the tenant's", async () => {
+    const [platform, tenant] = ["1", "2"].map((uid) => ({ apiVersion: "v1", kind: "ConfigMap", name: "owner", uid }));
+    const release = widgetRelease("default", "owned", { _version: "v1" });
+    await cluster.apply({ ...release, metadata: { ...release.metadata, ownerReferences: [platform] } });
+    const path = widgetPath("default", "owned");
+    const both = await send("PATCH", path, { metadata: { ownerReferences: [platform, tenant] } });
+    const { resourceVersion } = both.body.metadata;
+    const { body } = await send("PUT", path, { ...widget("owned"), metadata: { name: "owned", resourceVersion } });
+    expect(body.metadata.ownerReferences).toEqual([platform]);
+
+    delete body.metadata.ownerReferences;
+    const disowned = await send("PUT", path, body);
+    expect([disowned.code, disowned.body.metadata.ownerReferences]).toEqual([200, undefined]);
   });
 
   test("another group is served beside ours, with releases of its own and the operator's certificate", async () => {

@@ -1,12 +1,22 @@
 import { kubeError, KubeError } from "../../kube/errors.js";
 import { loggable } from "../../kube/loggable.js";
+import { TENANT_PREFIX } from "../../releases/application-metadata.js";
 import { type ApplicationType, readApplication, readApplicationShell } from "../../releases/application.js";
 import { belongsTo } from "../../releases/identity.js";
-import { CozyschemaError } from "../../values/errors.js";
-import { mapAt, stringAt } from "../../values/path.js";
+import { CozyschemaError, type FieldError } from "../../values/errors.js";
+import { listAt, mapAt, stringAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
 import { withManagedFields } from "../apply/record.js";
-import { conflict, describeObject, detailsOf, forbidden, notFound, STALE_OBJECT, unavailable } from "../failures.js";
+import {
+  conflict,
+  describeObject,
+  detailsOf,
+  forbidden,
+  invalidApplication,
+  notFound,
+  STALE_OBJECT,
+  unavailable,
+} from "../failures.js";
 import type { NamespacedScope, Scope } from "../types.js";
 
 export function typeOf({ backend, definition, version }: Scope): ApplicationType {
@@ -74,5 +84,15 @@ export function storeFailure(scope: Scope, name: string, error: unknown): unknow
     const why = error.message.replace(/^\S+ "[^"]*" is forbidden: /, "");
     return forbidden(scope, name, why, details?.causes === undefined ? {} : { causes: details.causes });
   }
+  const causes = error.reason === "Invalid" && name !== "" ? metadataCauses(details) : [];
+  if (causes.length > 0) return invalidApplication(scope, name, causes);
   return error.reason === "Conflict" ? conflict(scope, name, STALE_OBJECT, error) : error;
+}
+
+/** An application's metadata is its release's, so what is wrong with one is wrong with the other. */
+function metadataCauses(details: Values | undefined): FieldError[] {
+  return listAt(details, "causes").flatMap((cause) => {
+    const [field = "", reason = "", message = ""] = ["field", "reason", "message"].map((key) => stringAt(cause, key));
+    return field.startsWith("metadata.") ? [{ field, reason, message: message.replaceAll(TENANT_PREFIX, "") }] : [];
+  });
 }

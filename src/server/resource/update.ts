@@ -1,5 +1,6 @@
 import { badRequest } from "../../kube/errors.js";
-import { stringAt } from "../../values/path.js";
+import { platformOwners } from "../../releases/application-owners.js";
+import { mapAt, stringAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
 import { conflict, invalid, STALE_OBJECT } from "../failures.js";
 import type { NamespacedScope, Reply } from "../types.js";
@@ -12,9 +13,10 @@ import { readSubmitted } from "./submitted.js";
 
 export async function replace(scope: NamespacedScope, name: string): Promise<Reply> {
   const options = writeOptions(scope.call, "UpdateOptions");
-  const application = readSubmitted(scope, decodeBody(scope.call, await scope.call.readBody()), options);
-  assertSameName(application, name);
+  const submitted = readSubmitted(scope, decodeBody(scope.call, await scope.call.readBody()), options);
+  assertSameName(submitted, name);
   const release = await getRelease(scope, name);
+  const application = withPlatformOwners(submitted, release);
   const [wanted, actual] = [stringAt(application, "metadata", "uid"), stringAt(release, "metadata", "uid")];
   if (wanted && wanted !== actual) {
     throw conflict(scope, name, `Precondition failed: UID in precondition: ${wanted}, UID in object meta: ${actual}`);
@@ -27,6 +29,14 @@ export async function replace(scope: NamespacedScope, name: string): Promise<Rep
   assertFresh(scope, application, release);
   const written = await commit(scope, { release, previous: applicationOf(scope, release), application, options });
   return { kind: "object", code: 200, object: present(scope, written) };
+}
+
+/** A manifest, unlike an object that was read, has no uid. Its author has not seen these owners, and so keeps them. */
+function withPlatformOwners(application: Values, release: Values): Values {
+  const metadata = mapAt(application, "metadata") ?? {};
+  if (metadata.uid || metadata.ownerReferences !== undefined) return application;
+  const ownerReferences = platformOwners(release);
+  return ownerReferences.length === 0 ? application : { ...application, metadata: { ...metadata, ownerReferences } };
 }
 
 export function assertSameName(application: Values, name: string): void {
