@@ -1,10 +1,10 @@
-import { setTimeout as delay } from "node:timers/promises";
 import type { Logger } from "pino";
 import { hasStatus } from "../kube/errors.js";
 import { emitEvent } from "../kube/events.js";
 import { startInformer } from "../kube/informer.js";
 import { loggable } from "../kube/loggable.js";
 import { clusterSource } from "../kube/source.js";
+import { sleep } from "../kube/time.js";
 import type { KubeClient } from "../kube/types.js";
 import { stringAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
@@ -70,7 +70,7 @@ export function watchDefinitions({ client, log, signal, check }: WatchOptions): 
     while (!signal.aborted) {
       changed = new AbortController();
       const waitMs = await refresh();
-      await delay(waitMs ?? 10 * 60_000, undefined, { signal: changed.signal }).catch(() => {});
+      await sleep(waitMs ?? 10 * 60_000, changed.signal);
     }
   })();
   return catalog;

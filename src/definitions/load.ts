@@ -1,5 +1,5 @@
-import { hasStatus } from "../kube/errors.js";
-import { clusterSource, listPages } from "../kube/source.js";
+import { hasStatus, repeatOnConflict, unlessNotFound } from "../kube/errors.js";
+import { clusterSource, listAll } from "../kube/source.js";
 import type { KubeClient } from "../kube/types.js";
 import { CozyschemaError } from "../values/errors.js";
 import { listAt, mapAt, stringAt, stringMapAt } from "../values/path.js";
@@ -12,7 +12,6 @@ import { keepRevision, listRevisions, restoreRevision, type Revision } from "./r
 import type { Definition } from "./types.js";
 
 const APPLY_CRDS = 'apply the output of "cozyschema crds"';
-const MAX_CONFLICTS = 20;
 
 export interface Problem {
   reason: "Invalid" | "NameTaken" | "VersionsPruned" | "RevisionNotKept" | "RevisionUnusable";
@@ -37,14 +36,8 @@ export interface LoadOptions {
 
 /** Reads every definition of a cluster, the oldest first. One that is broken harms only itself. */
 export async function loadDefinitions(client: KubeClient, options: LoadOptions): Promise<Loaded[]> {
-  for (let conflicts = 0; ; conflicts++) {
-    try {
-      return await loadOnce(client, options);
-    } catch (error) {
-      // Another process kept the same revision first.
-      if (!hasStatus(error, 409) || conflicts === MAX_CONFLICTS) throw error;
-    }
-  }
+  // Another process may keep the same revision first.
+  return repeatOnConflict(() => loadOnce(client, options));
 }
 
 async function loadOnce(client: KubeClient, options: LoadOptions): Promise<Loaded[]> {
@@ -142,14 +135,9 @@ function asRefusal(error: unknown): string {
 }
 
 async function listDefinitions(client: KubeClient): Promise<Values[]> {
-  const objects: Values[] = [];
-  try {
-    for await (const { items } of listPages(clusterSource(client, DEFINITIONS), { query: {} })) objects.push(...items);
-  } catch (error) {
-    if (!hasStatus(error, 404)) throw error;
-    throw new CozyschemaError("cluster", `the cluster has no ApplicationDefinition CRD; ${APPLY_CRDS}`, {
-      cause: error,
-    });
+  const objects = await unlessNotFound(listAll(clusterSource(client, DEFINITIONS)));
+  if (objects === undefined) {
+    throw new CozyschemaError("cluster", `the cluster has no ApplicationDefinition CRD; ${APPLY_CRDS}`);
   }
   const created = (object: Values): string => stringAt(object, "metadata", "creationTimestamp") ?? "";
   return objects.sort((left, right) => compareStrings(created(left), created(right)));

@@ -1,16 +1,11 @@
-import { resourcePath } from "../kube/paths.js";
+import { CRDS, resourcePath } from "../kube/paths.js";
 import type { KubeClient } from "../kube/types.js";
 import { listAt, mapAt, stringAt, valueAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
 import { DEFINITIONS } from "./crds/definition.js";
 import type { Revision } from "./revisions.js";
 
-const CRD_PATH = resourcePath({
-  group: "apiextensions.k8s.io",
-  version: "v1",
-  plural: "customresourcedefinitions",
-  name: `${DEFINITIONS.plural}.${DEFINITIONS.group}`,
-});
+const CRD_PATH = resourcePath({ ...CRDS, name: `${DEFINITIONS.plural}.${DEFINITIONS.group}` });
 
 /**
  * The definition with its `versions` put back, if it lost them to a CRD that lacks the field and not to a rollback.

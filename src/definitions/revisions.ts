@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import { hasStatus } from "../kube/errors.js";
+import { unlessNotFound } from "../kube/errors.js";
 import { resourcePath } from "../kube/paths.js";
-import { clusterSource, listPages } from "../kube/source.js";
+import { clusterSource, listAll } from "../kube/source.js";
 import type { KubeClient } from "../kube/types.js";
 import { canonicalJson } from "../values/json.js";
 import { mapAt, stringAt, valueAt } from "../values/path.js";
@@ -25,14 +25,8 @@ export interface Revision {
 
 /** Every revision in a format that we know, the latest first. None if their CRD is not installed. */
 export async function listRevisions(client: KubeClient): Promise<Revision[]> {
-  const revisions: Revision[] = [];
-  try {
-    for await (const { items } of listPages(clusterSource(client, REVISIONS), { query: {} })) {
-      revisions.push(...items.filter((item) => valueAt(item, "spec", "format") === FORMAT).map(readRevision));
-    }
-  } catch (error) {
-    if (!hasStatus(error, 404)) throw error;
-  }
+  const objects = (await unlessNotFound(listAll(clusterSource(client, REVISIONS)))) ?? [];
+  const revisions = objects.filter((object) => valueAt(object, "spec", "format") === FORMAT).map(readRevision);
   return revisions.sort((left, right) => right.sequence - left.sequence);
 }
 

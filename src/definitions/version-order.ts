@@ -2,7 +2,7 @@ import type { Converter } from "../conversion/types.js";
 import { compareStrings } from "../values/value.js";
 
 /** The version and each target after it, up to the newest version. Just the name, if the converter lacks it. */
-export function targetChain(converter: Converter, name: string): string[] {
+function targetChain(converter: Converter, name: string): string[] {
   const target = converter.versions.find((version) => version.name === name)?.target;
   return target === undefined ? [name] : [name, ...targetChain(converter, target)];
 }

@@ -47,3 +47,16 @@ export async function unlessNotFound<T>(request: Promise<T>): Promise<T | undefi
     throw error;
   }
 }
+
+const MAX_CONFLICTS = 20;
+
+/** Runs a read and a write again whenever another writer came between the two. */
+export async function repeatOnConflict<T>(attempt: () => Promise<T>): Promise<T> {
+  for (let conflicts = 0; ; conflicts++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!hasStatus(error, 409) || conflicts === MAX_CONFLICTS) throw error;
+    }
+  }
+}

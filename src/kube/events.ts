@@ -3,6 +3,7 @@ import { stringAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
 import { hasStatus } from "./errors.js";
 import { resourcePath } from "./paths.js";
+import { formatTime } from "./time.js";
 import type { KubeClient } from "./types.js";
 
 const MAX_MESSAGE_LENGTH = 1024;
@@ -39,7 +40,7 @@ export async function emitEvent(client: KubeClient, event: KubeEvent): Promise<b
   const words = read("name")
     .slice(0, MAX_NAME_PREFIX_LENGTH)
     .match(/[a-z0-9]+/g) ?? ["event"];
-  const now = new Date().toISOString().replace(/\.\d+/, "");
+  const now = formatTime(new Date());
   const body = {
     apiVersion: "v1",
     kind: "Event",

@@ -1,8 +1,8 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { stringAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
 import { hasStatus } from "./errors.js";
 import { listPages, type Source } from "./source.js";
+import { sleep } from "./time.js";
 import type { Query } from "./types.js";
 
 const FIRST_BACKOFF_MS = 100;
@@ -89,7 +89,7 @@ class Mirror<T> implements Informer<T> {
         } else if (!hasStatus(error, 410)) onError?.(error);
       }
       if (performance.now() - watchedSince >= HEALTHY_WATCH_MS) backoff = FIRST_BACKOFF_MS;
-      await delay(backoff * (0.5 + Math.random() / 2), undefined, { signal }).catch(() => {});
+      await sleep(backoff * (0.5 + Math.random() / 2), signal);
       backoff = Math.min(backoff * 2, MAX_BACKOFF_MS);
     }
   }

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
-import { setTimeout as delay } from "node:timers/promises";
 import { canonicalJson } from "../values/json.js";
 import { mapAt, stringAt, valueAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
-import { hasStatus } from "./errors.js";
+import { hasStatus, unlessNotFound } from "./errors.js";
 import { resourcePath } from "./paths.js";
+import { sleep } from "./time.js";
 import type { KubeClient } from "./types.js";
 
 const DEFAULT_LEASE_SECONDS = 15;
@@ -35,7 +35,7 @@ export async function runElection(options: ElectionOptions): Promise<void> {
   const lease = new Lease(options, leaseSeconds);
   const deadlineMs = 1000 * leaseSeconds * RENEW_DEADLINE;
   const retryMs = 1000 * leaseSeconds * RETRY_PERIOD;
-  const pause = (until: AbortSignal): Promise<void> => delay(retryMs, undefined, { signal: until }).catch(() => {});
+  const pause = (until: AbortSignal): Promise<void> => sleep(retryMs, until);
 
   /** Gives the time at which a successful attempt began: no rival can have seen it any earlier. */
   async function attempt(until: AbortSignal): Promise<number | undefined> {
@@ -156,14 +156,9 @@ class Lease {
   }
 
   async #read(signal: AbortSignal): Promise<Values | undefined> {
-    let current: Values;
-    try {
-      current = await this.#client.request({ method: "GET", path: this.#path, signal });
-    } catch (error) {
-      // Deleting the Lease does not tell its holder to stop, so what was last seen still counts.
-      if (hasStatus(error, 404)) return undefined;
-      throw error;
-    }
+    const current = await unlessNotFound(this.#client.request({ method: "GET", path: this.#path, signal }));
+    // Deleting the Lease does not tell its holder to stop, so what was last seen still counts.
+    if (current === undefined) return undefined;
     const holder = stringAt(current, "spec", "holderIdentity") ?? "";
     const record = canonicalJson(current.spec ?? null);
     if (record !== this.#seen.record) {

@@ -48,3 +48,10 @@ export async function* listPages(source: Pick<Source, "list">, selection: Select
     next = stringAt(page.metadata, "continue");
   } while (next !== undefined && next !== "");
 }
+
+/** Every object of a collection that is small enough to hold at once. */
+export async function listAll(source: Pick<Source, "list">): Promise<Values[]> {
+  const objects: Values[] = [];
+  for await (const { items } of listPages(source, { query: {} })) objects.push(...items);
+  return objects;
+}

@@ -1,4 +1,4 @@
-import { setTimeout as delay } from "node:timers/promises";
+import { sleep } from "./time.js";
 
 const PERIOD_MS = 30_000;
 const FIRST_RETRY_MS = 500;
@@ -24,7 +24,7 @@ export function startUpkeep(task: () => Promise<void>, onError: (error: unknown)
         onError(error);
       }
       const pause = failures === 0 ? PERIOD_MS : Math.min(FIRST_RETRY_MS * 2 ** (failures - 1), PERIOD_MS);
-      await delay(pause, undefined, { signal: wake.signal }).catch(() => {});
+      await sleep(pause, wake.signal);
     }
   }
   void run();

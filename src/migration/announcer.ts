@@ -1,8 +1,8 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { annotateDefinition } from "../definitions/status.js";
 import type { Definition } from "../definitions/types.js";
 import { hasStatus } from "../kube/errors.js";
 import { emitEvent, type KubeEvent } from "../kube/events.js";
+import { sleep } from "../kube/time.js";
 import type { KubeClient } from "../kube/types.js";
 import type { Values } from "../values/value.js";
 import { describePause, PAUSED_ANNOTATION, UPGRADES_FAILING } from "./controls.js";
@@ -74,7 +74,7 @@ export class Announcer implements Pick<MigrationObserver, "stuck" | "upgradesFai
         const isPassing = hasStatus(error, 429, 500, 503, 504);
         if (!isPassing || attempt === MAX_ATTEMPTS || signal.aborted) return this.#onError(error);
       }
-      await delay(RETRY_MS, undefined, { signal }).catch(() => {});
+      await sleep(RETRY_MS, signal);
     }
   }
 }

@@ -1,4 +1,3 @@
-import { setTimeout as delay } from "node:timers/promises";
 import type { Logger } from "pino";
 import { Registry } from "prom-client";
 import { writeStatus } from "../definitions/status.js";
@@ -6,6 +5,7 @@ import type { Catalog, Definition } from "../definitions/types.js";
 import { objectKey } from "../kube/informer.js";
 import { runElection } from "../kube/lease.js";
 import { loggable } from "../kube/loggable.js";
+import { sleep } from "../kube/time.js";
 import type { KubeClient } from "../kube/types.js";
 import type { ChartVersions } from "../releases/chart-version.js";
 import { DEFAULT_GROUP } from "../releases/identity.js";
@@ -78,7 +78,7 @@ export function startMigrationController(options: ControllerOptions): MigrationC
     const publish = cluster && createPublisher(cluster.client, warn("cannot write the status of a definition"));
     while (!signal.aborted) {
       for (const migrator of running.values()) await publish?.(migrator);
-      await delay(STATUS_INTERVAL_MS, undefined, { signal }).catch(() => {});
+      await sleep(STATUS_INTERVAL_MS, signal);
     }
     migrators = undefined;
     await retired;

@@ -1,9 +1,9 @@
 import { setMaxListeners } from "node:events";
-import { setTimeout as delay } from "node:timers/promises";
 import type { Definition } from "../definitions/types.js";
 import { hasStatus, KubeError } from "../kube/errors.js";
 import { type Informer, startInformer } from "../kube/informer.js";
 import { formatLabelSelector, type LabelSelector } from "../kube/selectors.js";
+import { sleep } from "../kube/time.js";
 import type { ChartVersions } from "../releases/chart-version.js";
 import { belongsTo, keyOf, releaseSelector } from "../releases/identity.js";
 import type { ReleaseStore } from "../releases/store.js";
@@ -195,7 +195,7 @@ export class KindMigrator {
   async #pollCharts(): Promise<void> {
     const { signal } = this.#stop;
     for (let sources = 0; ;) {
-      await delay(CHART_POLL_MS + sources * CHART_POLL_PER_SOURCE_MS, undefined, { signal }).catch(() => {});
+      await sleep(CHART_POLL_MS + sources * CHART_POLL_PER_SOURCE_MS, signal);
       if (signal.aborted) return;
       const changed = await this.charts.findChanged(async (key) => {
         const release = signal.aborted ? undefined : this.#releases.items.get(key);

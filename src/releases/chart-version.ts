@@ -52,7 +52,7 @@ export function storageChartVersions(): ChartVersions {
 }
 
 /** The version that a release is in, or would start in if nothing is known about its chart. */
-export function ownVersion(converter: Converter, release: Values): string {
+function ownVersion(converter: Converter, release: Values): string {
   return stringAt(release, "spec", "values", "_version") ?? converter.legacyDefault ?? converter.storageVersion;
 }
 

@@ -10,8 +10,8 @@ export const DEFAULT_GROUP = "apps.cozystack.io";
 
 // The keys are the same whichever API group is served.
 export const KIND_LABEL = "apps.cozystack.io/application.kind";
-export const GROUP_LABEL = "apps.cozystack.io/application.group";
-export const NAME_LABEL = "apps.cozystack.io/application.name";
+const GROUP_LABEL = "apps.cozystack.io/application.group";
+const NAME_LABEL = "apps.cozystack.io/application.name";
 
 type Kind = Pick<Definition, "kind" | "prefix">;
 

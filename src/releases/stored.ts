@@ -4,7 +4,7 @@ import { parseJson, stringifyJson } from "../values/json.js";
 import { mapAt, stringAt } from "../values/path.js";
 import { isMap, type Values } from "../values/value.js";
 
-export const PRESERVED_ANNOTATION = "cozystack.io/preserved";
+const PRESERVED_ANNOTATION = "cozystack.io/preserved";
 
 /** The values and the preserved data of a HelmRelease. */
 export function storedOf(release: Values): Stored {

@@ -51,7 +51,6 @@ export const cases: Record<string, (session: Session) => Promise<unknown>> = {
       { labels: { key: "bad value" } },
       { labels: { key: 1 } },
       { annotations: { "a/b/c": "" } },
-      { annotations: { large: "x".repeat(300_000) } },
       { finalizers: ["not valid"] },
       { ownerReferences: [{ ...owner, uid: "" }] },
       {

@@ -109,6 +109,15 @@ describeCluster("the server's place in a cluster", () => {
     expect([disowned.code, disowned.body.metadata.ownerReferences]).toEqual([200, undefined]);
   });
 
+  test.each([
+    ["metadata.annotations", { annotations: { large: "x".repeat(300_000) } }],
+    ["metadata.finalizers", { finalizers: ["example.org/a", "orphan", "foregroundDeletion"] }],
+  ])("the cluster's objection to %s is about the application, not its release", async (field, metadata) => {
+    const refused = await send("POST", widgetPath("default"), { ...widget("b"), metadata: { name: "b", ...metadata } });
+    expect(refused.body).toMatchObject({ code: 422, details: { kind: "Widget", name: "b", causes: [{ field }] } });
+    expect(refused.text).not.toMatch(/HelmRelease|apps.cozystack.io-/);
+  });
+
   test("another group is served beside ours, with releases of its own and the operator's certificate", async () => {
     await send("POST", widgetPath("default"), widget("a"));
     const authority = await createAuthority("operator-ca");

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import { parseCrdConversion, usesOurWebhook } from "../../definitions/crd-conversion.js";
 import { CRD_CONVERSIONS } from "../../definitions/crds/conversion.js";
-import { hasStatus, unlessNotFound } from "../../kube/errors.js";
+import { hasStatus, repeatOnConflict, unlessNotFound } from "../../kube/errors.js";
 import { objectKey } from "../../kube/informer.js";
 import { loggable } from "../../kube/loggable.js";
 import { CRDS, groupVersionPath, type ResourceAddress, resourcePath } from "../../kube/paths.js";
@@ -16,7 +16,6 @@ import { createPace } from "../pace.js";
 import { describeRefusal } from "../write.js";
 import { movedManagers, type Translate, translateWith } from "./managers.js";
 
-const MAX_CONFLICTS = 10;
 const STORAGE_CHECKS = 50;
 const STORAGE_CHECK_MS = 200;
 
@@ -119,17 +118,13 @@ async function translationOf(client: KubeClient, crd: Values): Promise<Translate
 
 /** kube-apiserver encodes whatever it writes in the storage version, even if nothing else has changed. */
 async function rewrite({ client, dryRun }: CrdMigration, path: string, translate: Translate): Promise<void> {
-  for (let conflicts = 0; ; conflicts++) {
+  await repeatOnConflict(async () => {
     const object = await unlessNotFound(client.request({ method: "GET", path }));
     if (object === undefined) return;
     const metadata = { ...mapAt(object, "metadata"), managedFields: movedManagers(object, translate) };
     const query = { dryRun: dryRun ? "All" : undefined };
-    try {
-      return void (await unlessNotFound(client.request({ method: "PUT", path, query, body: { ...object, metadata } })));
-    } catch (error) {
-      if (!hasStatus(error, 409) || conflicts === MAX_CONFLICTS) throw error;
-    }
-  }
+    await unlessNotFound(client.request({ method: "PUT", path, query, body: { ...object, metadata } }));
+  });
 }
 
 /** Tells whether the CRD was still the one that the objects were rewritten for. */

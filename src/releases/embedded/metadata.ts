@@ -1,11 +1,11 @@
 import { isDnsLabel, isDnsSubdomain, isLabelKey, isLabelValue } from "../../kube/names.js";
+import { annotationsFit, MAX_ANNOTATION_BYTES } from "../../values/annotations.js";
 import type { FieldError } from "../../values/errors.js";
-import { listAt, stringAt, stringMapAt } from "../../values/path.js";
+import { listAt, mapAt, stringAt, stringMapAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
+import { finalizersOf } from "../application-metadata.js";
 import { keyOf } from "../identity.js";
 import { invalid } from "./failures.js";
-
-const MAX_ANNOTATION_BYTES = 256 * 1024;
 
 /** Fails with 422 on metadata that kube-apiserver refuses for any kind of object. */
 export function assertValidMetadata(release: Values, previous?: Values): void {
@@ -23,12 +23,11 @@ export function assertValidMetadata(release: Values, previous?: Values): void {
     if (!isLabelValue(value)) refuse("labels", value, "a valid label value");
   }
 
-  let bytes = 0;
-  for (const [key, value] of Object.entries(stringMapAt(release, "metadata", "annotations"))) {
+  const annotations = stringMapAt(release, "metadata", "annotations");
+  for (const key of Object.keys(annotations)) {
     if (!isLabelKey(key.toLowerCase())) refuse("annotations", key, "a qualified name");
-    bytes += Buffer.byteLength(key + value);
   }
-  if (bytes > MAX_ANNOTATION_BYTES) {
+  if (!annotationsFit(annotations)) {
     const message = `Too long: may not be more than ${MAX_ANNOTATION_BYTES} bytes`;
     errors.push({ field: "metadata.annotations", reason: "FieldValueTooLong", message });
   }
@@ -39,17 +38,17 @@ export function assertValidMetadata(release: Values, previous?: Values): void {
     }
   }
 
-  const finalizers = finalizersOf(release);
+  const finalizers = finalizersOf(mapAt(release, "metadata"));
   for (const finalizer of finalizers) if (!isLabelKey(finalizer)) refuse("finalizers", finalizer, "a qualified name");
-  if (previous && isBeingDeleted(previous) && finalizers.some((added) => !finalizersOf(previous).includes(added))) {
+  if (
+    previous &&
+    isBeingDeleted(previous) &&
+    finalizers.some((added) => !finalizersOf(mapAt(previous, "metadata")).includes(added))
+  ) {
     const message = "Forbidden: no new finalizers can be added if the object is being deleted";
     errors.push({ field: "metadata.finalizers", reason: "FieldValueForbidden", message });
   }
   if (errors.length > 0) throw invalid(name, errors);
-}
-
-export function finalizersOf(release: Values): string[] {
-  return listAt(release, "metadata", "finalizers").filter((finalizer) => typeof finalizer === "string");
 }
 
 export function isBeingDeleted(release: Values): boolean {

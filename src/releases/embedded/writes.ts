@@ -1,12 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { objectKey } from "../../kube/informer.js";
+import { formatTime } from "../../kube/time.js";
 import { listAt, mapAt, stringAt } from "../../values/path.js";
 import { clone, isEqual, type Values } from "../../values/value.js";
+import { finalizersOf } from "../application-metadata.js";
 import { keyOf } from "../identity.js";
 import type { ReleaseKey, ReleaseStore } from "../store.js";
 import { alreadyExists, conflict, invalid } from "./failures.js";
 import type { Ledger } from "./ledger.js";
-import { assertValidMetadata, finalizersOf, isBeingDeleted } from "./metadata.js";
+import { assertValidMetadata, isBeingDeleted } from "./metadata.js";
 import { findRelease, settle } from "./reads.js";
 
 const CLIENT_METADATA = ["generateName", "labels", "annotations", "finalizers", "ownerReferences"];
@@ -25,7 +27,7 @@ function create(ledger: Ledger, release: Values, { dryRun = false } = {}): Value
   const key = keyOf(release);
   const existing = ledger.get(objectKey(release));
   if (existing !== undefined) throw alreadyExists(key.name, isBeingDeleted(existing));
-  const metadata = { ...key, uid: randomUUID(), creationTimestamp: now(), generation: 1 };
+  const metadata = { ...key, uid: randomUUID(), creationTimestamp: formatTime(new Date()), generation: 1 };
   const created = merge(release, { metadata, status: { observedGeneration: -1 } });
   return dryRun ? created : ledger.put(created);
 }
@@ -45,7 +47,7 @@ function update(ledger: Ledger, release: Values, { dryRun = false } = {}): Value
   let updated = merge(release, current);
   if (!isEqual(updated.spec, current.spec)) updated = nextGeneration(updated);
   if (dryRun || isEqual(updated, current)) return updated;
-  if (!isBeingDeleted(updated) || finalizersOf(updated).length > 0) return ledger.put(updated);
+  if (!isBeingDeleted(updated) || finalizersOf(mapAt(updated, "metadata")).length > 0) return ledger.put(updated);
   ledger.remove(current);
   return updated;
 }
@@ -54,12 +56,12 @@ function remove(ledger: Ledger, key: ReleaseKey, options: Values): Values | unde
   const current = findRelease(ledger, key);
   assertPreconditions(current, mapAt(options, "preconditions") ?? {});
   const dryRun = listAt(options, "dryRun").length > 0;
-  if (finalizersOf(current).length === 0) {
+  if (finalizersOf(mapAt(current, "metadata")).length === 0) {
     if (!dryRun) ledger.remove(current);
     return undefined;
   }
   if (isBeingDeleted(current)) return clone(current);
-  const marked = nextGeneration(current, { deletionTimestamp: now(), deletionGracePeriodSeconds: 0 });
+  const marked = nextGeneration(current, { deletionTimestamp: formatTime(new Date()), deletionGracePeriodSeconds: 0 });
   return clone(dryRun ? marked : ledger.put(marked));
 }
 
@@ -86,8 +88,4 @@ function merge(sent: Values, kept: Values): Values {
 function nextGeneration(release: Values, extra: Values = {}): Values {
   const metadata = mapAt(release, "metadata");
   return { ...release, metadata: { ...metadata, ...extra, generation: Number(metadata?.generation) + 1 } };
-}
-
-function now(): string {
-  return new Date().toISOString().replace(/\.\d+/, "");
 }

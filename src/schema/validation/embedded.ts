@@ -1,4 +1,5 @@
 import { isDateTime } from "../../cel/data/strings.js";
+import { annotationsFit, MAX_ANNOTATION_BYTES } from "../../values/annotations.js";
 import { listAt, stringAt, stringMapAt } from "../../values/path.js";
 import { isMap, type Value, type Values } from "../../values/value.js";
 import { isDnsLabel, isDnsSubdomain } from "../formats/names.js";
@@ -7,7 +8,6 @@ import type { SchemaNode } from "../types.js";
 import { type Check, checkInside, fault, type Fault, invalid, required } from "./fault.js";
 import { jsonTypeOf } from "./type.js";
 
-const MAX_ANNOTATION_BYTES = 256 * 1024;
 const NAME_RULE = "at most 63 letters, digits, '-', '_' or '.', with a letter or digit at each end";
 const QUALIFIED_NAME_RULE = `must be ${NAME_RULE}, after an optional DNS subdomain and '/'`;
 
@@ -66,12 +66,11 @@ function* labelFaults(metadata: Values): Generator<Fault> {
     if (!isQualifiedName(key)) yield invalid(key, QUALIFIED_NAME_RULE, "labels");
     if (value !== "" && !isPlainName(value)) yield invalid(value, `must be empty or ${NAME_RULE}`, "labels");
   }
-  let size = 0;
-  for (const [key, value] of Object.entries(stringMapAt(metadata, "annotations"))) {
+  const annotations = stringMapAt(metadata, "annotations");
+  for (const key of Object.keys(annotations)) {
     if (!isQualifiedName(key.toLowerCase())) yield invalid(key, QUALIFIED_NAME_RULE, "annotations");
-    size += Buffer.byteLength(key + value);
   }
-  if (size > MAX_ANNOTATION_BYTES) {
+  if (!annotationsFit(annotations)) {
     const message = `Too long: may not be more than ${MAX_ANNOTATION_BYTES} bytes`;
     yield fault("FieldValueTooLong", () => message, "annotations");
   }

@@ -1,6 +1,7 @@
 import { claimedFields } from "../../conversion/ownership/compare.js";
 import { difference, isEmpty, withMembers } from "../../conversion/ownership/field-set.js";
 import { merge } from "../../conversion/ownership/merge.js";
+import { formatTime } from "../../kube/time.js";
 import { mapAt } from "../../values/path.js";
 import { isEqual, type Values } from "../../values/value.js";
 import type { Scope } from "../types.js";
@@ -8,7 +9,7 @@ import { conflictFailure, type Effect, effectsOn } from "./conflicts.js";
 import { appliedClientSide, KUBECTL } from "./last-applied.js";
 import { type Manager, managersOf } from "./managers.js";
 import { prune } from "./prune.js";
-import { formatTime, readRecord } from "./record.js";
+import { readRecord } from "./record.js";
 import { applicationNode, ownable, Snapshot } from "./snapshot.js";
 import { soleOwner } from "./track.js";
 

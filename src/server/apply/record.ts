@@ -1,4 +1,6 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { formatTime } from "../../kube/time.js";
+import { annotationsFit } from "../../values/annotations.js";
 import { parseJson, stringifyJson } from "../../values/json.js";
 import { listAt, mapAt, stringAt, stringMapAt, valueAt } from "../../values/path.js";
 import { isMap, type Value, type Values } from "../../values/value.js";
@@ -12,8 +14,6 @@ const MAX_STORED_BYTES = 64 * 1024;
 /** Each write does some work for every entry. */
 export const MAX_ENTRIES = 1000;
 const MAX_INFLATED_BYTES = 2 * 1024 * 1024;
-/** What Kubernetes allows all the annotations of an object. */
-const MAX_ANNOTATION_BYTES = 256 * 1024;
 
 /** An entry of `metadata.managedFields` as it is stored: without the API group, which is the server's to choose. */
 export type Entry = {
@@ -56,11 +56,6 @@ export function isEntry(entry: Value): entry is Entry {
   );
 }
 
-/** In UTC and whole seconds. An invalid date gives "". */
-export function formatTime(date: Date): string {
-  return Number.isNaN(date.getTime()) ? "" : `${date.toISOString().slice(0, -5)}Z`;
-}
-
 /** A copy of the release that records the entries, or nothing if they do not fit beside its other annotations. */
 export function withRecord(release: Values, entries: Entry[]): Values | undefined {
   const bare = withoutRecord(release);
@@ -68,7 +63,7 @@ export function withRecord(release: Values, entries: Entry[]): Values | undefine
   const text = encode(entries);
   if (text === undefined) return undefined;
   const annotations = { ...stringMapAt(bare, "metadata", "annotations"), [RECORD_ANNOTATION]: text };
-  if (Buffer.byteLength(Object.entries(annotations).flat().join("")) > MAX_ANNOTATION_BYTES) return undefined;
+  if (!annotationsFit(annotations)) return undefined;
   return { ...bare, metadata: { ...mapAt(bare, "metadata"), annotations } };
 }
 

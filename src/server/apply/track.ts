@@ -1,5 +1,6 @@
 import { compare, type Comparison } from "../../conversion/ownership/compare.js";
 import { difference, union } from "../../conversion/ownership/field-set.js";
+import { formatTime } from "../../kube/time.js";
 import { applicationMetadata } from "../../releases/application-metadata.js";
 import { canonicalJson, parseJson } from "../../values/json.js";
 import { listAt, mapAt, stringAt, valueAt } from "../../values/path.js";
@@ -8,7 +9,7 @@ import type { Change } from "../resource/commit.js";
 import { MAX_MANAGER_LENGTH } from "../resource/options.js";
 import type { Scope } from "../types.js";
 import { byVersion, entriesOf, type Manager, managersOf } from "./managers.js";
-import { type Entry, formatTime, isEntry, MAX_ENTRIES, readRecord, withoutRecord, withRecord } from "./record.js";
+import { type Entry, isEntry, MAX_ENTRIES, readRecord, withoutRecord, withRecord } from "./record.js";
 import { applicationNode, ownable, Snapshot, unlessRefused } from "./snapshot.js";
 
 /** The release that a change leaves, with its record of who owns what. Times alone are not worth a write. */

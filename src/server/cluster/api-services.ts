@@ -1,10 +1,11 @@
 import type { Catalog } from "../../definitions/types.js";
 import { unlessNotFound } from "../../kube/errors.js";
 import { resourcePath } from "../../kube/paths.js";
+import { clusterSource, listAll } from "../../kube/source.js";
 import type { KubeClient } from "../../kube/types.js";
 import { CozyschemaError } from "../../values/errors.js";
-import { listAt, mapAt, stringAt, stringMapAt } from "../../values/path.js";
-import { isMap, type Values } from "../../values/value.js";
+import { mapAt, stringAt, stringMapAt } from "../../values/path.js";
+import { type Values } from "../../values/value.js";
 import { fingerprint } from "../discovery/openapi.js";
 import { servedVersions } from "../discovery/served.js";
 import { ensureObject, isOwn, OWN_LABELS } from "./objects.js";
@@ -96,10 +97,8 @@ async function register(registration: Registration, version: string, caBundle: s
 }
 
 async function listApiServices({ client, group }: Pick<Registration, "client" | "group">): Promise<Values[]> {
-  const list = await client.request({ method: "GET", path: resourcePath(API_SERVICES) });
-  return listAt(list, "items")
-    .filter(isMap)
-    .filter((object) => stringAt(object, "spec", "group") === group);
+  const all = await listAll(clusterSource(client, API_SERVICES));
+  return all.filter((object) => stringAt(object, "spec", "group") === group);
 }
 
 function leadsTo(apiService: Values, { namespace, name }: ServiceName): boolean {

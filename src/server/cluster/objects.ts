@@ -1,11 +1,10 @@
-import { hasStatus } from "../../kube/errors.js";
+import { repeatOnConflict, unlessNotFound } from "../../kube/errors.js";
 import { resourcePath, type ResourceAddress } from "../../kube/paths.js";
 import type { KubeClient } from "../../kube/types.js";
 import { stringAt } from "../../values/path.js";
 import { isEqual, type Values } from "../../values/value.js";
 
 const MANAGED_BY = "app.kubernetes.io/managed-by";
-const MAX_ATTEMPTS = 5;
 
 /** On everything that `serve` creates for itself. */
 export const OWN_LABELS = { [MANAGED_BY]: "cozyschema" };
@@ -23,18 +22,11 @@ export async function ensureObject(
   address: ResourceAddress & { name: string },
   shape: (current: Values | undefined) => Values | Promise<Values>,
 ): Promise<Values> {
-  for (let attempts = 1; ; attempts++) {
-    const current = await client.request({ method: "GET", path: resourcePath(address) }).catch((error: unknown) => {
-      if (hasStatus(error, 404)) return undefined;
-      throw error;
-    });
+  return repeatOnConflict(async () => {
+    const current = await unlessNotFound(client.request({ method: "GET", path: resourcePath(address) }));
     const body = await shape(current);
     if (isEqual(body, current)) return body;
-    try {
-      const path = resourcePath(current === undefined ? { ...address, name: undefined } : address);
-      return await client.request({ method: current === undefined ? "POST" : "PUT", path, body });
-    } catch (error) {
-      if (!hasStatus(error, 409) || attempts === MAX_ATTEMPTS) throw error;
-    }
-  }
+    const path = resourcePath(current === undefined ? { ...address, name: undefined } : address);
+    return client.request({ method: current === undefined ? "POST" : "PUT", path, body });
+  });
 }

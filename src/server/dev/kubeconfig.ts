@@ -6,14 +6,14 @@ import type { Credentials } from "./credentials.js";
 const NAME = "cozyschema-dev";
 
 export function kubeconfigText(server: string, { authority, token }: Credentials): string {
-  const name = NAME;
+  const cluster = { server, "certificate-authority-data": Buffer.from(authority).toString("base64") };
   return writeYaml({
     apiVersion: "v1",
     kind: "Config",
-    "current-context": name,
-    clusters: [{ name, cluster: { server, "certificate-authority-data": Buffer.from(authority).toString("base64") } }],
-    users: [{ name, user: { token } }],
-    contexts: [{ name, context: { cluster: name, user: name, namespace: "default" } }],
+    "current-context": NAME,
+    clusters: [{ name: NAME, cluster }],
+    users: [{ name: NAME, user: { token } }],
+    contexts: [{ name: NAME, context: { cluster: NAME, user: NAME, namespace: "default" } }],
   });
 }
 
