@@ -22,3 +22,4 @@ for (const file of existsSync("dist") ? readdirSync("dist", { recursive: true })
 }
 
 process.exitCode = spawnSync(process.execPath, [compiler], { stdio: "inherit" }).status ?? 1;
+if (process.exitCode === 0) await import("./bundle.js");

@@ -52,15 +52,15 @@ beforeAll(async () => {
   await succeed(checkout, "git", ...settings.flatMap((setting) => ["-c", setting]), "commit", "-qm", "Start");
 
   symlinkSync(join(repository, "node_modules"), join(checkout, "node_modules"));
-  mkdirSync(join(checkout, "dist/cli"), { recursive: true });
-  writeFileSync(join(checkout, "dist/cli/stale.js"), "");
+  mkdirSync(join(checkout, "dist/values"), { recursive: true });
+  writeFileSync(join(checkout, "dist/values/stale.js"), "");
   [packed] = JSON.parse(await succeed(checkout, "npm", "pack", "--json"));
 });
 afterAll(() => rmSync(root, { recursive: true, force: true }));
 
 test("the package holds only what users need", () => {
   const isNeeded = (path: string) =>
-    /^(package\.json|LICENSE|README\.md|bin\/.*\.js|schemas\/.*\.json)$/.test(path) ||
+    /^(package\.json|LICENSE|README\.md|bin\/.*\.js|dist\/bundle\/.*\.js|schemas\/.*\.json)$/.test(path) ||
     (existsSync(join(checkout, path.replace(/^dist\/(.*)\.(js|d\.ts)$/, "src/$1.ts"))) &&
       /^dist\/.*\.(js|d\.ts)$/.test(path));
   const paths = packed.files.map(({ path }) => path);

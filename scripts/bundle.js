@@ -1,0 +1,14 @@
+// Joins the compiled command line into a few files. Node takes longer to load 250 modules than to convert a file.
+import { build } from "esbuild";
+
+await build({
+  entryPoints: ["dist/cli/main.js"],
+  // As deep as dist/cli, so that the way to package.json is the same.
+  outdir: "dist/bundle",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  packages: "external",
+  logLevel: "warning",
+});
