@@ -1,0 +1,13 @@
+// The least that a conversion webhook can do: change apiVersion. Usage: node relabelling-webhook.js PORT PEM_FILE
+import { readFileSync } from "node:fs";
+import { createServer } from "node:https";
+
+const [port, pemFile] = process.argv.slice(2);
+const pem = readFileSync(pemFile);
+
+createServer({ key: pem, cert: pem }, async (incoming, outgoing) => {
+  const { request, ...review } = JSON.parse(Buffer.concat(await incoming.toArray()).toString());
+  for (const object of request.objects) object.apiVersion = request.desiredAPIVersion;
+  const response = { uid: request.uid, result: { status: "Success" }, convertedObjects: request.objects };
+  outgoing.writeHead(200, { "Content-Type": "application/json" }).end(JSON.stringify({ ...review, response }));
+}).listen(Number(port), "127.0.0.1", () => console.log("listening"));
