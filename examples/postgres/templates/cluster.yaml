@@ -4,7 +4,7 @@ metadata:
   name: {{ .Release.Name }}
 spec:
   instances: {{ int .Values.replicas }}
-  imageName: ghcr.io/cloudnative-pg/postgresql:{{ trimPrefix "v" .Values.version }}
+  imageName: cloudnative-pg/postgresql:{{ trimPrefix "v" .Values.version }}
   storage:
     size: {{ .Values.size | toJson | trimAll "\"" | quote }}
     {{- with .Values.storageClass }}

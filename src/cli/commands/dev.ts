@@ -38,7 +38,7 @@ export function configure(command: Command): void {
   addExamples(
     command,
     "cozyschema dev examples/postgres",
-    "cozyschema dev charts/postgres charts/redis --state /tmp/dev",
+    "cozyschema dev charts/postgres charts/redis --state dev-state",
   );
 }
 
