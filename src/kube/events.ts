@@ -60,7 +60,13 @@ export async function emitEvent(client: KubeClient, event: KubeEvent): Promise<b
     await client.request({ method: "POST", path, body, signal });
     return true;
   } catch (error) {
-    if (hasStatus(error, 409)) return false;
+    if (hasStatus(error, 409) || isNamespaceGoing(error)) return false;
     throw error;
   }
+}
+
+/** Such a namespace takes no new objects, and nobody will look for events in it. */
+function isNamespaceGoing(error: unknown): boolean {
+  if (hasStatus(error, 404)) return stringAt(error.status, "details", "kind") === "namespaces";
+  return hasStatus(error, 403) && stringAt(error.status, "details", "causes", 0, "reason") === "NamespaceTerminating";
 }

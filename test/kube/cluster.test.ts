@@ -145,6 +145,18 @@ describeCluster("on a real control plane", () => {
     expect(stdout.match(/Warning +Blocked +ConfigMap\/a.b +look at it/g)).toHaveLength(2);
   });
 
+  test("no event is emitted in a namespace that is being deleted, and that is no failure", async () => {
+    await createNamespace("going");
+    const object = await createConfigMap("going", { name: "a" });
+    await cluster.client.request({ method: "DELETE", path: "/api/v1/namespaces/going" });
+    const emit = (occasion) =>
+      emitEvent(cluster.client, { object, type: "Warning", reason: "Blocked", message: "", occasion });
+    // The API server learns of the deletion with a delay.
+    let turn = 0;
+    await waitFor("the refusal", async () => !(await emit(`${turn++}`)));
+    expect(await emit("last")).toBe(false);
+  });
+
   test("both forms of discovery give the same kinds, each in its best version", async () => {
     const group = "example.org";
     await cluster.apply([
