@@ -52,7 +52,7 @@ export async function readPackage(dir: string): Promise<PackageSource> {
 
 export async function listSchemaFiles(dir: string): Promise<string[]> {
   const folder = join(dir, "api");
-  const names = await readdir(folder).catch((error: unknown) => refuseUnreadable(folder, error));
+  const names = await readdir(folder).catch((error: unknown) => refuseUnreadable(dir, error));
   // Editors keep locks and backups in files that start with a dot.
   return names
     .filter((name) => /^[^.].*\.ya?ml$/.test(name))
