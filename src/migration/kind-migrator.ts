@@ -5,7 +5,7 @@ import { type Informer, startInformer } from "../kube/informer.js";
 import { formatLabelSelector, type LabelSelector } from "../kube/selectors.js";
 import { sleep } from "../kube/time.js";
 import type { ChartVersions } from "../releases/chart-version.js";
-import { belongsTo, keyOf, releaseSelector } from "../releases/identity.js";
+import { belongsTo, releaseSelector } from "../releases/identity.js";
 import type { ReleaseStore } from "../releases/store.js";
 import type { Values } from "../values/value.js";
 import { describePause, UPGRADES_FAILING } from "./controls.js";
@@ -13,11 +13,11 @@ import type { MigrationLimits } from "./limits.js";
 import type { MigrationObserver } from "./observer.js";
 import { describeOtherWriter } from "./other-writer.js";
 import type { Pace } from "./pace.js";
+import { PackedRelease } from "./packed-release.js";
 import { WorkQueue } from "./queue.js";
 import { Reverts } from "./reverts.js";
 import { SeenCharts } from "./seen-charts.js";
-import { slim } from "./slim.js";
-import { assess, chartFor, countedVersion, goalOf, type MigrationState, type Move } from "./state.js";
+import { assess, chartFor, type MigrationState, type Move } from "./state.js";
 import { type Standing, standingOf } from "./summary.js";
 import { Upgrades } from "./upgrades.js";
 import { describeRefusal, migrateRelease } from "./write.js";
@@ -51,7 +51,7 @@ export class KindMigrator {
   isHalted = false;
   readonly #options: KindOptions;
   readonly #stop = new AbortController();
-  readonly #releases: Informer<Values>;
+  readonly #releases: Informer<PackedRelease>;
   readonly #queue: WorkQueue;
   readonly #standings = new Map<string, Standing>();
   readonly #failures = new Map<string, number>();
@@ -73,7 +73,7 @@ export class KindMigrator {
       query: {
         labelSelector: formatLabelSelector([...releaseSelector(definition, group), ...(options.selector ?? [])]),
       },
-      keep: (release) => (belongsTo(release, definition, group) ? slim(release) : undefined),
+      keep: (release) => (belongsTo(release, definition, group) ? new PackedRelease(definition, release) : undefined),
       onChange: (key, release) => {
         this.#followUpgrade(key, release);
         this.#queue.add(key);
@@ -95,14 +95,7 @@ export class KindMigrator {
 
   /** A release that has not had its turn yet is judged by its stamp alone. */
   standings(): Standing[] {
-    const goal = goalOf(this.definition);
-    return [...this.#releases.items].map(([key, release]) => {
-      const known = this.#standings.get(key);
-      if (known !== undefined) return known;
-      const version = countedVersion(this.definition.converter, release);
-      const state = version === goal ? "current" : "pending";
-      return { ...keyOf(release), version, state, reason: undefined, matchesChart: false };
-    });
+    return [...this.#releases.items].map(([key, { presumed }]) => this.#standings.get(key) ?? presumed);
   }
 
   /** Resolves once no write is under way. */
@@ -113,7 +106,7 @@ export class KindMigrator {
 
   async #reconcile(key: string): Promise<void> {
     const { definition, store, pace, observer } = this.#options;
-    const known = this.#releases.items.get(key);
+    const known = this.#releases.items.get(key)?.unpack();
     if (known === undefined) return this.#forget(key);
     try {
       const context = {
@@ -185,8 +178,8 @@ export class KindMigrator {
     for (const memory of [this.#reverts, this.charts]) memory.forget(key);
   }
 
-  #followUpgrade(key: string, release: Values | undefined): void {
-    const failed = this.#upgrades.observe(key, release);
+  #followUpgrade(key: string, release: PackedRelease | undefined): void {
+    const failed = this.#upgrades.isAwaited(key) ? this.#upgrades.observe(key, release?.unpack()) : undefined;
     if (failed === undefined || this.isHalted) return;
     this.isHalted = true;
     this.#options.observer.upgradesFail(this.definition, failed);
@@ -198,7 +191,7 @@ export class KindMigrator {
       await sleep(CHART_POLL_MS + sources * CHART_POLL_PER_SOURCE_MS, signal);
       if (signal.aborted) return;
       const changed = await this.charts.findChanged(async (key) => {
-        const release = signal.aborted ? undefined : this.#releases.items.get(key);
+        const release = signal.aborted ? undefined : this.#releases.items.get(key)?.unpack();
         return release && this.#options.charts.chartOf(this.definition, release);
       });
       for (const key of changed.keys) this.#queue.add(key);

@@ -22,6 +22,10 @@ export class Upgrades {
     if (this.#maxFailures > 0) this.#awaited.set(key, generationOf(release));
   }
 
+  isAwaited(key: string): boolean {
+    return this.#awaited.has(key);
+  }
+
   /** Takes in a release, or that it is gone. Gives the keys of the failed ones when they become too many. */
   observe(key: string, release: Values | undefined): string[] | undefined {
     const generation = this.#awaited.get(key);
