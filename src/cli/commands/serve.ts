@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import { watchDefinitions } from "../../definitions/cluster-catalog.js";
 import { startMigrationController } from "../../migration/controller.js";
@@ -31,6 +32,8 @@ export function configure(command: Command): void {
 }
 
 async function serve(flags: ServeFlags): Promise<void> {
+  // On a large machine V8 lets garbage grow to several times the live heap, and every LIST makes a lot of it.
+  setFlagsFromString("--heap-growing-percent=50");
   const { group, externalName, takeOver = false } = flags;
   const isOutside = externalName !== undefined;
   const { client, namespace } = connect(flags);
