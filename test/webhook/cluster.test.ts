@@ -1,8 +1,11 @@
 import { cpSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { pino } from "pino";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { parseValues } from "../../src/index.js";
+import { migrateCrd } from "../../src/migration/crd/migrate-crd.js";
 import { stringifyJson } from "../../src/values/json.js";
+import { startWebhook } from "../../src/webhook/webhook.js";
 import { type Cluster, describeCluster, startCluster, waitFor } from "../support/cluster.js";
 import { repository } from "../support/files.js";
 import { cozyschema } from "../support/run.js";
@@ -234,6 +237,43 @@ describeCluster("two CRDs behind one webhook", () => {
     expect(await storedVersions(HYPERVISORS)).toStrictEqual(["v1", "v2"]);
     await ok(cluster.kubectl(["delete", "validatingadmissionpolicybinding", "frozen"]));
     await waitFor("the policy to go", async () => !(await isFrozen()));
+  });
+
+  test("storedVersions stays as it is when the CRD changes meanwhile", async () => {
+    let hasChanged = false;
+    async function request(details) {
+      if (details.method === "PUT" && !hasChanged) {
+        hasChanged = true;
+        await ok(
+          cluster.kubectl(["patch", "crd", HYPERVISORS, "--type=merge", '-p={"spec":{"names":{"shortNames":["hv"]}}}']),
+        );
+      }
+      return cluster.client.request(details);
+    }
+    const options = { name: HYPERVISORS, limits: { concurrency: 1, rate: 0 }, dryRun: false, onProgress() {} };
+    const report = await migrateCrd({ ...options, client: { ...cluster.client, request } });
+    expect(report).toMatchObject({ failures: [], problem: expect.stringContaining("changed meanwhile") });
+    expect(await storedVersions(HYPERVISORS)).toStrictEqual(["v1", "v2"]);
+  });
+
+  test("the webhook is not ready until the conversions are loaded", async () => {
+    const stop = new AbortController();
+    onTestFinished(() => stop.abort());
+    let answer;
+    const gate = new Promise((resolve) => (answer = resolve));
+    // It may read, and no more: the running server has the CRDs.
+    const request = (details) => gate.then(() => (details.method === "GET" ? cluster.client.request(details) : {}));
+    const endpoint = () => ({ service: { namespace: "default", name: "other", port: 443 }, caBundle: "" });
+    const webhook = startWebhook({
+      client: { ...cluster.client, request },
+      endpoint,
+      log: pino({ enabled: false }),
+      signal: stop.signal,
+    });
+    await get(QUEUES, "v1", "new");
+    expect(webhook.isReady()).toBe(false);
+    answer();
+    await waitFor("the conversions", webhook.isReady);
   });
 
   test("after migrate the old version can go, and every manager owns what it owned", async () => {
