@@ -9,15 +9,14 @@ import { repository } from "../support/files.js";
 import { startProcess } from "../support/process.js";
 import { run } from "../support/run.js";
 
-// These tests run the real npm. It takes dependencies from its cache, and asks the registry only for what that lacks.
+// These tests run the real npm, offline. It takes the dependencies from its cache, where `npm ci` has put them.
 const env = {
-  NO_PROXY: process.env.NO_PROXY ?? "",
-  npm_config_prefer_offline: "true",
+  npm_config_offline: "true",
   npm_config_audit: "false",
   npm_config_update_notifier: "false",
 };
 
-/** An install from git fetches the development tools and compiles everything. */
+/** An install from git installs the development tools and compiles everything. */
 const INSTALL_MS = 600_000;
 
 const PROGRAM = `
@@ -77,11 +76,20 @@ describe.each([
 
   beforeAll(async () => {
     folder = mkdtempSync(join(root, "user-"));
+    // The lockfile adds nothing. It only makes npm choose the versions that its cache has.
+    cpSync(join(repository, "package-lock.json"), join(folder, "package-lock.json"));
+    writeFileSync(join(folder, "package.json"), "{}");
     await succeed(folder, "npm", "install", "--prefix=.", source());
     for (const part of ["api", "cozyrds"]) {
       cpSync(join(repository, "examples/postgres", part), join(folder, "postgres", part), { recursive: true });
     }
   }, INSTALL_MS);
+
+  test("it brings none of the development tools", () => {
+    expect(
+      ["vitest", "typescript", "@types/node"].filter((name) => existsSync(join(folder, "node_modules", name))),
+    ).toEqual([]);
+  });
 
   test("it converts and checks", async () => {
     writeFileSync(join(folder, "values.yaml"), "users:\n  app: {}\n");
