@@ -1,12 +1,12 @@
-import { childNode } from "../conversion/fields.js";
 import type { SchemaNode } from "../schema/types.js";
 import { type Path, valueAt } from "../values/path.js";
 import { didYouMean } from "../values/suggest.js";
+import { shapeOfKey } from "../values/shape.js";
 import { isMap, type Value } from "../values/value.js";
 
 export function nodeAtPath(root: SchemaNode, path: Path): SchemaNode | undefined {
   return path.reduce<SchemaNode | undefined>(
-    (node, step) => (typeof step === "number" ? node?.items : childNode(node, step)),
+    (node, step) => (typeof step === "number" ? node?.items : shapeOfKey(node, step)),
     root,
   );
 }

@@ -1,7 +1,7 @@
 import type { SchemaNode } from "../schema/types.js";
 import type { Rendered, RenderedMap } from "../template/types.js";
+import { shapeOfKey } from "../values/shape.js";
 import { getOwn, isMap, setOwn, type Value, type Values } from "../values/value.js";
-import { childNode } from "./fields.js";
 
 /**
  * Completes a template's output with the fields of its input that it does not mention, and takes out what it rendered
@@ -31,8 +31,8 @@ interface FieldPlan {
 function planObject(source: SchemaNode, target: SchemaNode): ObjectPlan {
   const properties = new Map<string, FieldPlan>();
   for (const key of new Set([...target.properties.keys(), ...source.properties.keys()])) {
-    const from = childNode(source, key);
-    const to = childNode(target, key);
+    const from = shapeOfKey(source, key);
+    const to = shapeOfKey(target, key);
     const isStructure = from?.type === "object" && to?.type === "object" && to.properties.size > 0;
     // A target that names its fields and keeps unknown ones too has still dropped a field that it does not name.
     const isDropped = target.properties.size > 0 && !target.properties.has(key);
@@ -52,7 +52,7 @@ function haveSameTypes(source: SchemaNode | undefined, target: SchemaNode | unde
   return (
     haveSameTypes(source.items, target.items) &&
     haveSameTypes(source.additional, target.additional) &&
-    [...keys].every((key) => haveSameTypes(childNode(source, key), childNode(target, key)))
+    [...keys].every((key) => haveSameTypes(shapeOfKey(source, key), shapeOfKey(target, key)))
   );
 }
 

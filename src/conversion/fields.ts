@@ -1,10 +1,6 @@
 import type { SchemaNode } from "../schema/types.js";
+import { shapeOfKey } from "../values/shape.js";
 import { isMap, type Value, type Values } from "../values/value.js";
-
-/** The schema of a key's value. There is none in a free-form object, or for a key that would be pruned. */
-export function childNode(node: SchemaNode | undefined, key: string): SchemaNode | undefined {
-  return node?.properties.get(key) ?? node?.additional;
-}
 
 /** Whether a schema has no place for a key, so that it would be pruned. */
 export function lacksKey(node: SchemaNode, key: string): boolean {
@@ -16,7 +12,7 @@ export function mapKeysIn(value: Value, node: SchemaNode | undefined, keys = new
   if (Array.isArray(value)) for (const item of value) mapKeysIn(item, node?.items, keys);
   for (const [key, item] of isMap(value) ? Object.entries(value) : []) {
     if (!node?.properties.has(key)) keys.add(key);
-    mapKeysIn(item, childNode(node, key), keys);
+    mapKeysIn(item, shapeOfKey(node, key), keys);
   }
   return keys;
 }

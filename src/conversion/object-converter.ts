@@ -1,8 +1,8 @@
 import type { SchemaNode, SchemaOptions } from "../schema/types.js";
 import { withoutKeywords } from "../schema/without-keywords.js";
+import { shapeOfKey } from "../values/shape.js";
 import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../values/value.js";
 import { matchProjected } from "./edits/match-items.js";
-import { childNode } from "./fields.js";
 import type { FieldSet } from "./ownership/field-set.js";
 import { translateFields } from "./ownership/translate.js";
 import type { Overlay, Overlays } from "./preserved.js";
@@ -107,7 +107,7 @@ function withoutInvented(values: Values, { full, bare }: { full: Values; bare: V
   for (const [key, value] of Object.entries(values)) {
     const projections = { full: getOwn(full, key), bare: getOwn(bare, key) };
     if (projections.bare === undefined && isEqual(value, projections.full)) continue;
-    setOwn(result, key, withoutInventedIn(value, projections, childNode(node, key)));
+    setOwn(result, key, withoutInventedIn(value, projections, shapeOfKey(node, key)));
   }
   return result;
 }

@@ -1,8 +1,9 @@
 import type { SchemaNode } from "../schema/types.js";
 import { CozyschemaError } from "../values/errors.js";
 import { formatPath, listAt, type Path } from "../values/path.js";
+import { shapeOfKey } from "../values/shape.js";
 import { isEqual, isMap, type Value, type Values } from "../values/value.js";
-import { childNode, isReservedKey, lacksKey, withoutReservedKeys } from "./fields.js";
+import { isReservedKey, lacksKey, withoutReservedKeys } from "./fields.js";
 import type { Version } from "./types.js";
 import type { VersionTree } from "./version-tree.js";
 
@@ -56,7 +57,7 @@ function findLaterShape(value: Value, legacy: SchemaNode | undefined, later: Sch
   } else if (isMap(value)) {
     for (const [key, item] of Object.entries(value)) {
       if (lacksKey(legacy, key) && later.properties.has(key)) return [key];
-      const path = findLaterShape(item, childNode(legacy, key), childNode(later, key));
+      const path = findLaterShape(item, shapeOfKey(legacy, key), shapeOfKey(later, key));
       if (path) return [key, ...path];
     }
   }

@@ -1,7 +1,8 @@
 import type { SchemaNode } from "../schema/types.js";
+import { shapeOfKey } from "../values/shape.js";
 import { getOwn, isMap, setOwn, type Value, type Values } from "../values/value.js";
 import { matchEdited } from "./edits/match-items.js";
-import { childNode, lacksKey } from "./fields.js";
+import { lacksKey } from "./fields.js";
 import { normalize } from "./step.js";
 import type { Version } from "./types.js";
 
@@ -58,7 +59,7 @@ function moveInMap(source: Side<Values>, target: Side<Values>): [Values, Values]
 type Maybe = { known: Value | undefined; whole: Value | undefined; node: SchemaNode | undefined };
 
 function enter({ known, whole, node }: Side<Values>, key: string): Maybe {
-  return { known: getOwn(known, key), whole: getOwn(whole, key), node: childNode(node, key) };
+  return { known: getOwn(known, key), whole: getOwn(whole, key), node: shapeOfKey(node, key) };
 }
 
 function moveInValue(source: Maybe, target: Maybe): [Value, Value] | undefined {

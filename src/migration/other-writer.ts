@@ -3,6 +3,7 @@ import { isEarlier } from "../definitions/version-order.js";
 import { OWN_MANAGER } from "../kube/transport.js";
 import { isStamped } from "../releases/stored.js";
 import { listAt, mapAt, stringAt, valueAt } from "../values/path.js";
+import { shapeOfKey } from "../values/shape.js";
 import { compareStrings, type Value, type Values } from "../values/value.js";
 
 /** Names whoever else last set some of a release's values, as far as its metadata tells. */
@@ -51,7 +52,7 @@ export function findOldShape(converter: Converter, release: Values, stamp: strin
 
 /** Whether a version has a top-level field, and as the same one of map, list and scalar. */
 function fits({ compiled }: Version, key: string, value: Value): boolean {
-  const shape = compiled.root.properties.get(key) ?? compiled.root.additional;
+  const shape = shapeOfKey(compiled.root, key);
   if (shape === undefined) return compiled.root.keepsUnknown;
   if (shape.type === undefined) return true;
   if (typeof value !== "object") return shape.type !== "object" && shape.type !== "array";

@@ -1,6 +1,6 @@
 import { canonicalJson } from "../values/json.js";
+import { shapeOfKey } from "../values/shape.js";
 import { getOwn, isEqual, isMap, type Value, type Values } from "../values/value.js";
-import { fieldNode } from "./node.js";
 import type { SchemaNode } from "./types.js";
 
 /** What the old value had under a key. */
@@ -44,7 +44,7 @@ export function isUnchanged(node: SchemaNode, value: Value, old: Value | undefin
   if (!isMap(value)) return value === old;
   if (!isMap(old) || Object.keys(old).length !== Object.keys(value).length) return false;
   return Object.entries(value).every(([key, item]) => {
-    const child = fieldNode(node, key);
+    const child = shapeOfKey(node, key);
     if (child !== undefined) return isUnchanged(child, item, getOwn(old, key));
     return node.dialect === "helm" && isEqual(item, getOwn(old, key));
   });

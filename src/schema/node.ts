@@ -67,11 +67,6 @@ function acceptsAnything(source: Values): boolean {
   return typeOf(source, "helm") === undefined && source[PRESERVE_UNKNOWN] !== true && !isSet(source, "default");
 }
 
-/** The schema of the value under a key. */
-export function fieldNode(node: SchemaNode, key: string): SchemaNode | undefined {
-  return node.properties.get(key) ?? node.additional;
-}
-
 /**
  * Whether keys stay though nothing describes their values. Kubernetes reads `additionalProperties: true` so, and
  * empties every map below them. It reads `false` so too, and refuses the keys later.

@@ -1,6 +1,7 @@
 import type { Path } from "../values/path.js";
+import { shapeOfKey } from "../values/shape.js";
 import type { Value } from "../values/value.js";
-import { fieldNode, keepsBareKeys } from "./node.js";
+import { keepsBareKeys } from "./node.js";
 import { RESOURCE_KEYS, unknownMetadata } from "./object-meta.js";
 import type { SchemaNode } from "./types.js";
 
@@ -22,7 +23,7 @@ export function findUnknownFields(root: SchemaNode, rootValue: Value): Path[] {
     }
     for (const key in value) {
       const item = value[key] ?? null;
-      const child = node && fieldNode(node, key);
+      const child = node && shapeOfKey(node, key);
       if (node?.isEmbeddedResource && RESOURCE_KEYS.has(key)) {
         for (const rest of key === "metadata" ? unknownMetadata(item) : []) found.push([...path, key, ...rest]);
       } else if (child || (node && keepsBareKeys(node))) {

@@ -8,3 +8,11 @@ export interface Shape {
   readonly additional: Shape | undefined;
   readonly items: Shape | undefined;
 }
+
+/** The shape of a key's value. There is none in a free-form object, or for a key that would be pruned. */
+export function shapeOfKey<Child extends Shape>(
+  parent: { readonly properties: ReadonlyMap<string, Child>; readonly additional: Child | undefined } | undefined,
+  key: string,
+): Child | undefined {
+  return parent?.properties.get(key) ?? parent?.additional;
+}

@@ -1,10 +1,10 @@
 import { matchProjected } from "../../conversion/edits/match-items.js";
-import { childNode } from "../../conversion/fields.js";
 import { isCoveredBy } from "../../conversion/losses.js";
 import type { Converter } from "../../conversion/types.js";
 import type { SchemaNode } from "../../schema/types.js";
 import { CozyschemaError } from "../../values/errors.js";
 import { formatPath, valueAt, type Path } from "../../values/path.js";
+import { shapeOfKey } from "../../values/shape.js";
 import { clone, getOwn, isEqual, isMap, type Value, type Values } from "../../values/value.js";
 import type { Fault } from "../value-faults.js";
 
@@ -96,7 +96,7 @@ function* differences(
       const other = isMap(back) ? getOwn(back, key) : undefined;
       // An entry of a map says something by being there, even when it is empty.
       if (other === undefined && !node?.properties.has(key)) yield place;
-      else yield* differences(item, other, childNode(node, key), place);
+      else yield* differences(item, other, shapeOfKey(node, key), place);
     }
   } else if (back === undefined ? value !== null : value !== back && !isSameText(value, back)) {
     yield at;

@@ -1,9 +1,9 @@
 import { invert, matchProjected } from "../../conversion/edits/match-items.js";
-import { childNode } from "../../conversion/fields.js";
 import type { Converter } from "../../conversion/types.js";
 import { compileNormalizer } from "../../schema/normalize.js";
 import type { SchemaNode } from "../../schema/types.js";
 import { listAt, mapAt, stringAt, valueAt, type Path } from "../../values/path.js";
+import { shapeOfKey } from "../../values/shape.js";
 import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../../values/value.js";
 import { nodeAtPath } from "../fields.js";
 import { changedAt, tryProject, type Route } from "./losses.js";
@@ -70,7 +70,7 @@ function sparseMap(map: Values, node: SchemaNode | undefined, origin: Origin): V
     if (written === null && isDefault && property?.nullable === false) setOwn(result, key, null);
     else if (value !== undefined) {
       const probes = origin.probes.map((probe) => valueAt(probe, key));
-      const kept = sparse(value, childNode(node, key), { written, probes });
+      const kept = sparse(value, shapeOfKey(node, key), { written, probes });
       // A map that held only what has moved elsewhere is not left behind empty.
       const isStated = written !== undefined && (isEqual(written, {}) || !isEqual(kept, {}));
       if (!isDefault || isStated || probes.some((probe) => !isEqual(probe, value))) setOwn(result, key, kept);

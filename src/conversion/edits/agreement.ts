@@ -1,6 +1,6 @@
 import type { SchemaNode } from "../../schema/types.js";
+import { shapeOfKey } from "../../values/shape.js";
 import { getOwn, isEqual, isMap, type Value } from "../../values/value.js";
-import { childNode } from "../fields.js";
 import { matchProjected } from "./match-items.js";
 import type { Matches } from "./pairing.js";
 
@@ -14,7 +14,7 @@ export function disagreements(value: Maybe, references: Maybe[], node: SchemaNod
     const keys = new Set([value, ...maps].flatMap((map) => Object.keys(map)));
     return [...keys].flatMap((key) => {
       const counterparts = maps.map((map) => getOwn(map, key));
-      return disagreements(getOwn(value, key), counterparts, childNode(node, key), place + JSON.stringify(key));
+      return disagreements(getOwn(value, key), counterparts, shapeOfKey(node, key), place + JSON.stringify(key));
     });
   }
   if (!Array.isArray(value)) return [place];

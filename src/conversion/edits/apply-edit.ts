@@ -1,7 +1,7 @@
 import type { SchemaNode } from "../../schema/types.js";
 import { listAt } from "../../values/path.js";
+import { shapeOfKey } from "../../values/shape.js";
 import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../../values/value.js";
-import { childNode } from "../fields.js";
 import { invert, isAscending, matchByKey, matchEdited, matchProjected } from "./match-items.js";
 import { hasNumberedNames, sparingOwnName, withoutName } from "./numbered-names.js";
 import { inSpellingOf } from "./respelled-keys.js";
@@ -28,7 +28,7 @@ export function applyEdit(whole: Values, edit: Edit<Values>, node: SchemaNode | 
     const isFieldRemoved = field !== undefined && part.before !== undefined && part.after === undefined;
     const value = isFieldRemoved
       ? remainder(current, part.before, field)
-      : editValue(current, part, childNode(node, key));
+      : editValue(current, part, shapeOfKey(node, key));
     if (value !== undefined) setOwn(result, key, value);
   }
   return result;
@@ -76,7 +76,7 @@ function isComplete(object: Values, node: SchemaNode): boolean {
 export function withEmptyObjects(values: Values, fuller: Values, node: SchemaNode): Values {
   const result = { ...values };
   for (const [key, full] of Object.entries(fuller)) {
-    const field = childNode(node, key);
+    const field = shapeOfKey(node, key);
     if (field === undefined || !isMap(full)) continue;
     const value = getOwn(values, key);
     if (isMap(value)) setOwn(result, key, withEmptyObjects(value, full, field));

@@ -1,6 +1,6 @@
 import type { SchemaNode } from "../../schema/types.js";
+import { shapeOfKey } from "../../values/shape.js";
 import { getOwn, isMap, setOwn, type Value, type Values } from "../../values/value.js";
-import { childNode } from "../fields.js";
 import {
   type Addition,
   type Change,
@@ -25,7 +25,7 @@ export function applyPatch(
 ): Values {
   const result = { ...map };
   for (const [key, inner] of Object.entries(patch.keys)) {
-    const value = patchValue(getOwn(map, key), inner, childNode(node, key), wanted);
+    const value = patchValue(getOwn(map, key), inner, shapeOfKey(node, key), wanted);
     if (value === undefined) delete result[key];
     else setOwn(result, key, value);
   }

@@ -1,7 +1,7 @@
 import type { SchemaNode } from "../../schema/types.js";
 import { mapAt, valueAt } from "../../values/path.js";
+import { shapeOfKey } from "../../values/shape.js";
 import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../../values/value.js";
-import { childNode } from "../fields.js";
 import { invert, isAscending, itemKeys, matchProjected, uniqueKeys } from "./match-items.js";
 import {
   type Addition,
@@ -23,7 +23,7 @@ type KeyTest = (text: string) => boolean;
 export function makePatch(from: Values, to: Values, node: SchemaNode | undefined, isKey?: KeyTest): MapPatch {
   const keys: Record<string, Patch> = {};
   for (const key of new Set([...Object.keys(to), ...Object.keys(from)])) {
-    const patch = patchValue(getOwn(from, key), getOwn(to, key), childNode(node, key), isKey);
+    const patch = patchValue(getOwn(from, key), getOwn(to, key), shapeOfKey(node, key), isKey);
     if (patch) setOwn(keys, key, patch);
   }
   return { keys };

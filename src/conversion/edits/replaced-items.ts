@@ -1,6 +1,6 @@
 import type { SchemaNode } from "../../schema/types.js";
+import { shapeOfKey } from "../../values/shape.js";
 import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../../values/value.js";
-import { childNode } from "../fields.js";
 import type { Edit } from "./apply-edit.js";
 import { invert, matchByKey, matchEdited, matchMembers } from "./match-items.js";
 
@@ -14,7 +14,7 @@ export function withReplacedItems({ before, after }: Edit<Values>, node: SchemaN
   const adds = isMapOfItems && Object.keys(after).some((key) => !Object.hasOwn(before, key));
   for (const [key, old] of Object.entries(before)) {
     const item = getOwn(after, key);
-    const kept = item !== undefined ? inValue(old, item, childNode(node, key)) : adds ? old : undefined;
+    const kept = item !== undefined ? inValue(old, item, shapeOfKey(node, key)) : adds ? old : undefined;
     if (kept !== undefined) setOwn((result ??= { ...after }), key, kept);
   }
   return result;

@@ -1,6 +1,6 @@
 import type { SchemaNode } from "../../schema/types.js";
+import { shapeOfKey } from "../../values/shape.js";
 import { isEqual, isMap, type Value } from "../../values/value.js";
-import { childNode } from "../fields.js";
 import { type FieldSet, fieldSet, isEmpty, isNamed, listParts, NO_FIELDS, partsOf } from "./field-set.js";
 
 /** How one value differs from another. What is added or removed counts with everything in it. */
@@ -48,7 +48,7 @@ export function fitToSchema(fields: FieldSet, node: SchemaNode | undefined): Fie
   return fieldSet(
     fields.isMember,
     [...fields.children].map(([step, child]) => {
-      const inner = step.startsWith("f:") ? childNode(node, step.slice(2)) : node.items;
+      const inner = step.startsWith("f:") ? shapeOfKey(node, step.slice(2)) : node.items;
       return [step, fitToSchema(child, inner)];
     }),
   );

@@ -1,8 +1,8 @@
 import type { SchemaNode } from "../../schema/types.js";
 import { canonicalJson, parseJson } from "../../values/json.js";
 import { mapAt } from "../../values/path.js";
+import { shapeOfKey } from "../../values/shape.js";
 import { compareStrings, getOwn, isMap, setOwn, type Value, type Values } from "../../values/value.js";
-import { childNode } from "../fields.js";
 
 /**
  * A set of fields, as `fieldsV1` in `metadata.managedFields` holds one. A step is `f:name` for a key, `k:{...}` for an
@@ -118,7 +118,7 @@ export function partsOf(value: Value | undefined, node: SchemaNode | undefined):
 export function listParts(value: Value | undefined, node: SchemaNode | undefined): [string, Part][] | undefined {
   if (isMap(value) && node?.mapType !== "atomic") {
     const entries = Object.entries(value);
-    return entries.map(([key, item]) => [`f:${key}`, { value: item, node: childNode(node, key), place: key }]);
+    return entries.map(([key, item]) => [`f:${key}`, { value: item, node: shapeOfKey(node, key), place: key }]);
   }
   if (!Array.isArray(value) || node === undefined || node.listType === "atomic") return undefined;
   // The items of a set are whole, whatever they are.

@@ -1,6 +1,6 @@
 import { formatPath, type Path } from "../../values/path.js";
+import { shapeOfKey } from "../../values/shape.js";
 import type { Value } from "../../values/value.js";
-import { fieldNode } from "../node.js";
 import { compileNormalizer } from "../normalize.js";
 import { RESOURCE_KEYS } from "../object-meta.js";
 import type { Finding, SchemaNode } from "../types.js";
@@ -47,5 +47,5 @@ function* checkDefault(node: SchemaNode, written: Value, path: Path, embed: Embe
 function isInsideMetadata(node: SchemaNode | undefined, [step, ...rest]: Path): boolean {
   if (node === undefined || step === undefined) return false;
   if (node.isEmbeddedResource && step === "metadata") return true;
-  return isInsideMetadata(typeof step === "number" ? node.items : fieldNode(node, step), rest);
+  return isInsideMetadata(typeof step === "number" ? node.items : shapeOfKey(node, step), rest);
 }

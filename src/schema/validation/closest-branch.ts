@@ -1,6 +1,6 @@
+import { shapeOfKey } from "../../values/shape.js";
 import { isMap, type Value } from "../../values/value.js";
 import { formatOf } from "../formats/index.js";
-import { fieldNode } from "../node.js";
 import type { SchemaNode } from "../types.js";
 import type { Fault } from "./fault.js";
 import { compileType } from "./type.js";
@@ -32,7 +32,7 @@ function effortOn(node: SchemaNode | undefined, value: Value, junctorsOf: Juncto
   if (typeof value === "boolean") return own;
   if (Array.isArray(value)) return own + 2 + sum(value.map((item) => effortOn(node.items, item, junctorsOf)));
   if (!isMap(value)) return own + 2;
-  return own + 1 + sum(Object.entries(value).map(([key, item]) => effortOn(fieldNode(node, key), item, junctorsOf)));
+  return own + 1 + sum(Object.entries(value).map(([key, item]) => effortOn(shapeOfKey(node, key), item, junctorsOf)));
 }
 
 /** All of `allOf` counts, and of `anyOf` and `oneOf` the branch that decides. */

@@ -1,7 +1,7 @@
 import { valueAt } from "../../values/path.js";
+import { shapeOfKey } from "../../values/shape.js";
 import type { Value } from "../../values/value.js";
 import { isUnchanged, oldField, oldItemFinder } from "../correlate.js";
-import { fieldNode } from "../node.js";
 import type { SchemaNode } from "../types.js";
 import type { Fault } from "./fault.js";
 
@@ -37,7 +37,7 @@ export function ratchet(faults: Fault[], root: { node: SchemaNode; value: Value;
 
 function pairInside(pair: Pair, step: string | number): Pair | undefined {
   const value = valueAt(pair.value, step) ?? null;
-  const node = typeof step === "string" ? fieldNode(pair.node, step) : pair.node.items;
+  const node = typeof step === "string" ? shapeOfKey(pair.node, step) : pair.node.items;
   const old =
     typeof step === "string"
       ? oldField(pair.old, step)

@@ -1,4 +1,4 @@
-import type { Shape } from "../../values/shape.js";
+import { type Shape, shapeOfKey } from "../../values/shape.js";
 import { setOwn } from "../../values/value.js";
 import { resolveScalar } from "../../values/yaml/index.js";
 import { Failure } from "../failure.js";
@@ -7,7 +7,7 @@ import { describe, isGoMap, isNil, type GoMap } from "../go/value.js";
 import type { Budget } from "../limits.js";
 import type { Rendered, RenderedMap } from "../types.js";
 import { duplicateKey } from "./claims.js";
-import { coerceScalar, shapeOfKey, toRendered } from "./coerce.js";
+import { coerceScalar, toRendered } from "./coerce.js";
 import { fillText, trimPlain, type Piece } from "./fill-text.js";
 import { NOTHING, type Slot } from "./fragment.js";
 import { EMPTY_LITERAL } from "./outline.js";

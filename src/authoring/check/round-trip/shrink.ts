@@ -1,5 +1,5 @@
-import { childNode } from "../../../conversion/fields.js";
 import type { SchemaNode } from "../../../schema/types.js";
+import { shapeOfKey } from "../../../values/shape.js";
 import { isEqual, isMap, type Value, type Values } from "../../../values/value.js";
 
 /** Bounds the work on one failure. */
@@ -30,7 +30,7 @@ export function shrink(values: Values, { root, scalarsOf, stillFails }: ShrinkOp
       for (const [index, [key, item]] of entries.entries()) {
         const canRename = freeKey !== undefined && !node?.properties.has(key) && !SIMPLE_KEYS.includes(key);
         if (canRename) yield Object.fromEntries(entries.with(index, [freeKey, item]));
-        for (const simpler of smaller(item, childNode(node, key))) {
+        for (const simpler of smaller(item, shapeOfKey(node, key))) {
           yield Object.fromEntries(entries.with(index, [key, simpler]));
         }
       }
