@@ -10,13 +10,16 @@ const VERBS = new Map([
   ["PATCH", "patch"],
 ]);
 
-/** As in Go, the first of a repeated parameter counts. An empty parameter is the same as none. */
+/** To Kubernetes an empty switch is on. An empty dryRun must be refused, or a client's mistake would make the write real. */
+const KEPT_WHEN_EMPTY = ["watch", "allowWatchBookmarks", "sendInitialEvents", "force", "orphanDependents", "dryRun"];
+
+/** As in Go, the first of a repeated parameter counts. For most parameters, empty is the same as absent. */
 export function parseUrl(url: string): { segments: string[]; query: Query } {
   const [, path = "", search = ""] = /^([^?]*)\??(.*)$/s.exec(url) ?? [];
   const query: Record<string, string | undefined> = {};
   for (const [key, value] of new URLSearchParams(search)) {
-    // An empty dryRun must be refused, or a client's mistake would make the write real.
-    if (!Object.hasOwn(query, key)) setOwn(query, key, value === "" && key !== "dryRun" ? undefined : value);
+    if (!Object.hasOwn(query, key))
+      setOwn(query, key, value === "" && !KEPT_WHEN_EMPTY.includes(key) ? undefined : value);
   }
   try {
     return {

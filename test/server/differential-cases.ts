@@ -275,6 +275,13 @@ export const cases: Record<string, (session: Session) => Promise<unknown>> = {
     await get("?watch=true&timeoutSeconds=1&resourceVersion=0");
   },
 
+  async "a switch with no value is on"({ create, get, merge }) {
+    await create("a");
+    await get("?watch&timeoutSeconds=1&resourceVersion=0");
+    await get("?sendInitialEvents=");
+    await merge("/a?force", {});
+  },
+
   async "paths that do not exist"({ send, create, object, root }) {
     await create("a");
     await send("GET", "/a/scale", reworded);

@@ -56,7 +56,7 @@ export async function raw(endpoint: Endpoint, method: string, path: string, opti
   const warnings = (response.headersDistinct.warning ?? []).map((header) => {
     return Buffer.from(header, "latin1").toString().slice('299 - "'.length, -1).replace(/\\(.)/g, "$1");
   });
-  const isJson = response.headers["content-type"] === "application/json" && !/[?&]watch=|\/watch\//.test(path);
+  const isJson = response.headers["content-type"] === "application/json" && !/[?&]watch\b|\/watch\//.test(path);
   const body = isJson || (response.statusCode >= 400 && text.startsWith("{")) ? parseJson(text) : undefined;
   return { code: response.statusCode, headers: response.headers, warnings, text, body };
 }
