@@ -120,11 +120,29 @@ test("Ctrl-C ends it quietly, and takes the kubeconfig away", async () => {
   expect([dev.stderr(), existsSync(dev.kubeconfig)]).toEqual(["", false]);
 });
 
-test("a kubeconfig that is not its own is left alone", async () => {
-  const state = scratchFolder({ kubeconfig: "current-context: production\n" });
+test.each([
+  ["kubeconfig", "current-context: production\n"],
+  ["kubeconfig", "contexts: [{ name: cozyschema-dev }, { name: production }]\n"],
+  ["credentials.json", '{ "type": "service_account" }'],
+  ["credentials.json", "no JSON"],
+])("a %s that is not its own is left alone: %s", async (name, text) => {
+  const state = scratchFolder({ [name]: text });
   const refused = await cozyschema(["dev", widgetPackage, "--state", state]);
   expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining("choose another --state") });
-  expect(readFileSync(join(state, "kubeconfig"), "utf8")).toBe("current-context: production\n");
+  expect(readFileSync(join(state, name), "utf8")).toBe(text);
+});
+
+test("a package can be tried on a server that has HelmReleases and none of our CRDs", async () => {
+  const { endpoint, kubeconfig } = await start();
+  await raw(endpoint, "POST", widgetPath("ns"), { body: widget("a") });
+  const tried = await cozyschema(["migrate", "--dry-run", "--package", widgetPackage, "--kubeconfig", kubeconfig]);
+  expect(tried).toMatchObject({ code: 0, stdout: expect.stringMatching(/Widget +v1 +1 /) });
+});
+
+test("a namespace in broken Protocol Buffers is the client's mistake", async () => {
+  const { endpoint } = await start();
+  const headers = { "content-type": "application/vnd.kubernetes.protobuf" };
+  expect((await raw(endpoint, "POST", "/api/v1/namespaces", { headers, body: "é".repeat(100_000) })).code).toBe(400);
 });
 
 test("a folder that is no package is an error, and leaves no state", async () => {

@@ -1,11 +1,10 @@
 import { randomBytes, timingSafeEqual } from "node:crypto";
-import { readFileSync } from "node:fs";
 import { createAuthority, isCertificateUsable, issueCertificate, type KeyPair } from "../../kube/certificates.js";
-import { parseJson, stringifyJson } from "../../values/json.js";
-import { stringAt, valueAt } from "../../values/path.js";
+import { stringifyJson } from "../../values/json.js";
+import { stringAt } from "../../values/path.js";
 import { bearerToken } from "../access/bearer.js";
 import type { Access } from "../types.js";
-import { writePrivateFile } from "./private-file.js";
+import { readOwnFile, writePrivateFile } from "./private-file.js";
 
 export const LOOPBACK = "127.0.0.1";
 const HOSTS = [LOOPBACK, "localhost"];
@@ -16,7 +15,7 @@ export interface Credentials extends KeyPair {
   token: string;
 }
 
-/** They are kept, so that a client which is running survives a restart. Any that cannot be used are replaced. */
+/** They are kept, so that a client which is running survives a restart. Ours are replaced once they are of no use. */
 export async function loadCredentials(file: string): Promise<Credentials> {
   const kept = readCredentials(file);
   if (kept !== undefined && isCertificateUsable(kept, { hosts: HOSTS, days: 30 })) return kept;
@@ -28,17 +27,13 @@ export async function loadCredentials(file: string): Promise<Credentials> {
 }
 
 function readCredentials(file: string): Credentials | undefined {
-  try {
-    const kept = parseJson(readFileSync(file, "utf8"));
-    const [certificate, key, authority, token] = ["certificate", "key", "authority", "token"].map((name) =>
-      stringAt(kept, name),
-    );
-    return valueAt(kept, "format") === FORMAT && certificate && key && authority && token
-      ? { certificate, key, authority, token }
-      : undefined;
-  } catch {
-    return undefined;
-  }
+  const kept = readOwnFile(file, ({ format, authority }) => format !== undefined && authority !== undefined);
+  const [certificate, key, authority, token] = ["certificate", "key", "authority", "token"].map((name) =>
+    stringAt(kept, name),
+  );
+  return kept?.format === FORMAT && certificate && key && authority && token
+    ? { certificate, key, authority, token }
+    : undefined;
 }
 
 /** Whoever has the token may do anything. Other users of the machine cannot read it, and no browser sends it. */

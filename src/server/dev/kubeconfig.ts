@@ -1,7 +1,8 @@
-import { readFileSync, rmSync } from "node:fs";
-import { CozyschemaError } from "../../values/errors.js";
+import { rmSync } from "node:fs";
+import { listAt, stringAt } from "../../values/path.js";
 import { writeYaml } from "../../values/yaml/index.js";
 import type { Credentials } from "./credentials.js";
+import { readOwnFile } from "./private-file.js";
 
 const NAME = "cozyschema-dev";
 
@@ -17,14 +18,8 @@ export function kubeconfigText(server: string, { authority, token }: Credentials
   });
 }
 
-/** Removes what a server that was killed left behind. The user may have named a folder that holds a real kubeconfig. */
+/** Removes what a server that was killed left behind. */
 export function removeStaleKubeconfig(file: string): void {
-  try {
-    if (readFileSync(file, "utf8").includes(NAME)) return rmSync(file);
-  } catch (error) {
-    if (error instanceof Error && "code" in error && error.code === "ENOENT") return;
-  }
-  throw new CozyschemaError("file", "was not written by cozyschema dev; choose another --state", {
-    location: { file },
-  });
+  readOwnFile(file, ({ contexts }) => listAt(contexts).length === 1 && stringAt(contexts, 0, "name") === NAME);
+  rmSync(file, { force: true });
 }

@@ -47,8 +47,12 @@ async function nameInBody(call: Call): Promise<string> {
 function fieldOf(message: Buffer, number: number): Buffer {
   let offset = 0;
   const readVarint = (): number => {
-    const byte = message[offset++] ?? 0;
-    return byte < 128 ? byte : byte - 128 + 128 * readVarint();
+    let value = 0;
+    for (let weight = 1; ; weight *= 128) {
+      const byte = message[offset++] ?? 0;
+      value += (byte % 128) * weight;
+      if (byte < 128) return value;
+    }
   };
   while (offset < message.length) {
     const [tag, length] = [readVarint(), readVarint()];
