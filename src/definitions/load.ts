@@ -1,4 +1,4 @@
-import { hasStatus, repeatOnConflict, unlessNotFound } from "../kube/errors.js";
+import { hasStatus, repeatOnConflict } from "../kube/errors.js";
 import { clusterSource, listAll } from "../kube/source.js";
 import type { KubeClient } from "../kube/types.js";
 import { CozyschemaError } from "../values/errors.js";
@@ -34,7 +34,10 @@ export interface LoadOptions {
   previous?: readonly Loaded[];
 }
 
-/** Reads every definition of a cluster, the oldest first. One that is broken harms only itself. */
+/**
+ * Reads every definition of a cluster, the oldest first. One that is broken harms only itself. Without their CRD it
+ * fails, with the 404 as the error's `cause`.
+ */
 export async function loadDefinitions(client: KubeClient, options: LoadOptions): Promise<Loaded[]> {
   // Another process may keep the same revision first.
   return repeatOnConflict(() => loadOnce(client, options));
@@ -135,10 +138,10 @@ function asRefusal(error: unknown): string {
 }
 
 async function listDefinitions(client: KubeClient): Promise<Values[]> {
-  const objects = await unlessNotFound(listAll(clusterSource(client, DEFINITIONS)));
-  if (objects === undefined) {
-    throw new CozyschemaError("cluster", `the cluster has no ApplicationDefinition CRD; ${APPLY_CRDS}`);
-  }
+  const objects = await listAll(clusterSource(client, DEFINITIONS)).catch((cause: unknown) => {
+    if (!hasStatus(cause, 404)) throw cause;
+    throw new CozyschemaError("cluster", `the cluster has no ApplicationDefinition CRD; ${APPLY_CRDS}`, { cause });
+  });
   const created = (object: Values): string => stringAt(object, "metadata", "creationTimestamp") ?? "";
   return objects.sort((left, right) => compareStrings(created(left), created(right)));
 }
