@@ -52,7 +52,9 @@ export function readApplicationSchemas(text: string, file: string): ApplicationS
     const crdFields = Object.entries(mapAt(document, "spec") ?? {}).filter(([key]) => CRD_VERSION_FIELDS.includes(key));
     const declared = readVersionSource(spec, "version", spec.boolean("legacyDefault") ?? false);
     const version = { ...declared, file, crdFields: Object.fromEntries(crdFields) };
-    return [{ packageName: metadata.requiredString("name"), metadata, version }];
+    const packageName = metadata.requiredString("name");
+    if (/[/\\]/.test(packageName)) metadata.fail("name", "may not have a slash, as files are named after it");
+    return [{ packageName, metadata, version }];
   });
 }
 

@@ -47,6 +47,11 @@ test("the files of a package agree on its name", async () => {
   await expect(loadPackage(dir)).rejects.toThrow(`${join(dir, "api/v1alpha1.yaml")}:3:12: metadata.name must be "app"`);
 });
 
+test.each(["../../app", "a\\b"])("the name %s could lead build out of the package", async (name) => {
+  const dir = scratchFolder({ "api/v1.yaml": v1.replace("app}", `${name}}`) });
+  await expect(loadPackage(dir)).rejects.toThrow(":3:12: metadata.name may not have a slash");
+});
+
 test("the library takes JSON data and nothing else", async () => {
   const pkg = await loadPackage(scratchFolder({ "api/v1.yaml": v1 }));
   const same = { from: "v1", to: "v1" };
