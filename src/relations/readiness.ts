@@ -74,8 +74,10 @@ function replicas(object: Values): Readiness {
 
 function deployment(object: Values): Readiness {
   const readiness = replicas(object);
+  // The controller, which sets Progressing, leaves out a count of 0. In a status that another wrote, it is unknown.
+  const updated = valueAt(object, "status", "updatedReplicas") ?? (condition(object, "Progressing") ? 0 : Infinity);
   // A rollout that is stuck leaves the old pods ready.
-  const hasOldPods = Number(valueAt(object, "status", "updatedReplicas") ?? Infinity) < count(object, "replicas");
+  const hasOldPods = Number(updated) < count(object, "replicas");
   return readiness.ready === "True" && hasOldPods ? notReady("Updating") : readiness;
 }
 

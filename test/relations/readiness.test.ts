@@ -13,6 +13,14 @@ test.each([
   ["Deployment.apps", { spec: { replicas: 2 }, status: { readyReplicas: 1 } }, "False", "1/2 ready"],
   ["Deployment.apps", { spec: { replicas: 0 }, status: {} }, "True", "0/0 ready"],
   ["Deployment.apps", { status: { replicas: 2, readyReplicas: 1, updatedReplicas: 1 } }, "False", "Updating"],
+  // A quota keeps out every new pod. The count of them is 0, which Kubernetes leaves out.
+  [
+    "Deployment.apps",
+    { status: { replicas: 1, readyReplicas: 1, ...condition("Progressing", "False").status } },
+    "False",
+    "Updating",
+  ],
+  ["Deployment.apps", { status: { replicas: 1, readyReplicas: 1 } }, "True", "1/1 ready"],
   [
     "StatefulSet.apps",
     { metadata: { generation: 2 }, status: { readyReplicas: 1, observedGeneration: 1 } },
