@@ -9,7 +9,7 @@ import { NO_VALUE } from "./typed/absence.js";
 import { assemble } from "./typed/assemble.js";
 import type { Template, TemplateOptions } from "./types.js";
 
-export type { Rendered, RenderedMap, Template, TemplateOptions } from "./types.js";
+export type { Template } from "./types.js";
 
 /** Parses a template. Bad syntax, an unknown function and one that is not pure are errors here, not when it runs. */
 export function compileTemplate(source: string, options: TemplateOptions = {}): Template {

@@ -20,7 +20,7 @@ export interface Template {
   renderText(data: Value): string;
   /**
    * Renders for a conversion: data stays data, `target` picks the types of scalars, and missing is absent.
-   * Keys that `target` lacks are returned too. The result may share lists and maps with `data`.
+   * Keys that `target` lacks are returned too.
    */
   renderValues(data: Values, target: Shape): RenderedMap;
 }

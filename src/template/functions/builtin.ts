@@ -31,7 +31,7 @@ export interface Builtin {
    * that is made of the template's own text alone is its own text too.
    */
   subject?: number;
-  /** What the result then is. */
+  /** The result when the subject is missing. By default it is a string that counts as missing. */
   nothing?: () => GoValue;
   /** The steps that one call costs, where that is far more than most. */
   cost?: number;
@@ -58,6 +58,9 @@ export function variadic<const P extends readonly Parameter[], R extends Paramet
 export function derived(builtin: Builtin, subject = builtin.parameters.length - 1, nothing?: () => GoValue): Builtin {
   return { ...builtin, subject, nothing };
 }
+
+/** The `nothing` of a function whose result is not a string. */
+export const missing = (): undefined => undefined;
 
 export const costing = (cost: number, builtin: Builtin): Builtin => ({ ...builtin, cost });
 

@@ -5,8 +5,7 @@ import { Duration, parseDuration, SECOND } from "../time/duration.js";
 import { parseTime } from "../time/parse.js";
 import { Time, ZERO_TIME } from "../time/time.js";
 import { zoneAt } from "../time/zone.js";
-import { costing, define, derived, type Builtin, type Library } from "./builtin.js";
-import { missing } from "./strings.js";
+import { costing, define, derived, missing, type Builtin, type Library } from "./builtin.js";
 
 /** Sprig formats the present moment when it gets anything but a time or an integer. */
 function formatIn(layout: string, value: GoValue, zone: string): string {

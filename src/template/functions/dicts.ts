@@ -19,8 +19,7 @@ import type { Run } from "../run/run.js";
 import { isAbsent, standInMap } from "../typed/absence.js";
 import { Claims } from "../typed/claims.js";
 import { isOwn, NOTHING } from "../typed/fragment.js";
-import { define, derived, variadic, withMustVariants, type Builtin, type Library } from "./builtin.js";
-import { missing } from "./strings.js";
+import { define, derived, missing, variadic, withMustVariants, type Builtin, type Library } from "./builtin.js";
 
 function put(map: GoMap, name: GoValue, value: GoValue, run: Run): void {
   if (run.isTyped && isAbsent(name)) {
@@ -42,11 +41,16 @@ function dict(pairs: GoValue[], run: Run): GoMap {
   return map;
 }
 
-function subset(map: GoMap, keys: string[], run: Run): GoMap {
-  run.spend(keys.length);
-  const result: GoMap = {};
-  for (const key of keys) setOwn(result, key, map[key]);
-  return result;
+/** A function that copies a part of a map. `select` gives the keys to keep. */
+function subset(select: (map: GoMap, names: string[]) => string[]): Builtin {
+  const builtin = variadic(["map"], "string", (map, names, run) => {
+    const keys = select(map, names);
+    run.spend(keys.length);
+    const result: GoMap = {};
+    for (const key of keys) setOwn(result, key, map[key]);
+    return result;
+  });
+  return derived(builtin, 0, standInMap);
 }
 
 function dig(args: GoValue[], run: Run): GoValue {
@@ -126,28 +130,8 @@ export const dicts: Library = {
     0,
     missing,
   ),
-  pick: derived(
-    variadic(["map"], "string", (map, keys, run) =>
-      subset(
-        map,
-        keys.filter((key) => Object.hasOwn(map, key)),
-        run,
-      ),
-    ),
-    0,
-    standInMap,
-  ),
-  omit: derived(
-    variadic(["map"], "string", (map, keys, run) =>
-      subset(
-        map,
-        Object.keys(map).filter((key) => !keys.includes(key)),
-        run,
-      ),
-    ),
-    0,
-    standInMap,
-  ),
+  pick: subset((map, names) => names.filter((name) => Object.hasOwn(map, name))),
+  omit: subset((map, names) => Object.keys(map).filter((key) => !names.includes(key))),
   dig: variadic([], "any", dig),
   ...withMustVariants({
     merge: merger(false),

@@ -14,14 +14,15 @@ import {
   NIL_LIST,
   stringList,
   textOf,
-  withTypeOf,
   withType,
+  withTypeOf,
+  zeroItem,
+  type GoValue,
 } from "../go/value.js";
-import { zeroItem, type GoValue } from "../go/value.js";
 import type { Run } from "../run/run.js";
 import { isAbsent } from "../typed/absence.js";
-import { define, derived, variadic, withMustVariants, type Builtin, type Library } from "./builtin.js";
-import { missing, toStrings } from "./strings.js";
+import { define, derived, missing, variadic, withMustVariants, type Builtin, type Library } from "./builtin.js";
+import { toStrings } from "./strings.js";
 
 function indexInto(container: GoValue, key: GoValue, run: Run): GoValue {
   if (run.isTyped && (isAbsent(container) || isNil(key))) return undefined;

@@ -4,9 +4,8 @@ import { isAscii } from "../go/bytes.js";
 import { NIL_STRINGS, stringList, type GoValue } from "../go/value.js";
 import { checkTextLength, exceed } from "../limits.js";
 import type { Run } from "../run/run.js";
-import { define, derived, withMustVariants, type Library } from "./builtin.js";
+import { define, derived, missing, withMustVariants, type Library } from "./builtin.js";
 import { lazyModule } from "../../values/lazy-module.js";
-import { missing } from "./strings.js";
 
 const re2 = lazyModule<{ RE2JS: typeof RE2JS }>("re2js");
 const MAX_CACHED_PATTERNS = 100;

@@ -1,6 +1,5 @@
 import { fail } from "../failure.js";
-import { costing, define, derived, type Library } from "./builtin.js";
-import { missing } from "./strings.js";
+import { costing, define, derived, missing, type Library } from "./builtin.js";
 import { IDENTIFIERS, Version } from "./version.js";
 
 // The constraints of Masterminds/semver. Those of npm differ on commas, `!=` and prereleases.

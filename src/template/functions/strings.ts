@@ -7,7 +7,7 @@ import type { Run } from "../run/run.js";
 import { isAbsent } from "../typed/absence.js";
 import { indentText, sliceText } from "../typed/edit.js";
 import { Fragment, indentLines, isOwn } from "../typed/fragment.js";
-import { define, derived, type Builtin, type Library } from "./builtin.js";
+import { define, derived, missing, type Builtin, type Library } from "./builtin.js";
 import { interleave } from "./printing.js";
 
 /** Cuts both ends of a string. `find` gives the part to keep. */
@@ -94,8 +94,6 @@ function join(separator: string | Text, value: GoValue, run: Run): string | Text
   checkTextLength(strings.reduce((length, text) => length + text.length + textOf(separator).length, 0));
   return strings.join(textOf(separator));
 }
-
-export const missing = (): undefined => undefined;
 
 export const strings: Library = {
   hello: define([], () => "Hello!"),

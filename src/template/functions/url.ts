@@ -4,9 +4,8 @@ import { byteAsText, joinBytes } from "../go/bytes.js";
 import { describe, isString, textOf, type GoMap } from "../go/value.js";
 import type { Run } from "../run/run.js";
 import { isAbsent } from "../typed/absence.js";
-import { costing, define, derived, type Library } from "./builtin.js";
+import { costing, define, derived, missing, type Library } from "./builtin.js";
 import { percentEncode } from "./printing.js";
-import { missing } from "./strings.js";
 
 // Go's net/url leaves a URL much as it is, where JavaScript's normalizes it.
 

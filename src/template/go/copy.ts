@@ -1,7 +1,7 @@
 import { setOwn, type Value, type Values } from "../../values/value.js";
 import { fail } from "../failure.js";
 import type { Budget } from "../limits.js";
-import { isAbsent, isStandIn, standInMap } from "../typed/absence.js";
+import { isNothing, isStandIn, standInMap } from "../typed/absence.js";
 import { toUnicode } from "./bytes.js";
 import { Boxed, Float, Int, isGoMap, isNilList, isString, NIL_MAP, Struct, Text, textOf, withTypeOf } from "./value.js";
 import type { GoMap, GoValue } from "./value.js";
@@ -31,8 +31,6 @@ export function unbox(value: GoValue): Value {
   if (value instanceof Int || value instanceof Float) return value.value;
   return value instanceof Struct ? value.toJson() : null;
 }
-
-export const isNothing = (value: GoValue): boolean => value !== null && isAbsent(value);
 
 /** A copy in plain JSON, without what is missing. `mend` deals with stray bytes. The budget pays for writing it out. */
 export function toPlain(value: GoValue, mend: (text: string) => string, budget: Budget, depth = 0): Value {

@@ -12,7 +12,10 @@ export function standInMap(): GoMap {
 
 export const isStandIn = (value: object): boolean => STAND_IN in value && Object.keys(value).length === 0;
 
-/** Whether a conversion takes this for a value that is not there. */
+/** Whether a function in a conversion takes this for an argument that is not there, as it does a null. */
 export function isAbsent(value: GoValue): boolean {
   return isNil(value) || (typeof value === "object" && (value instanceof Text ? value.isNothing : isStandIn(value)));
 }
+
+/** Whether this is left out of a result. A null is not. */
+export const isNothing = (value: GoValue): boolean => value !== null && isAbsent(value);

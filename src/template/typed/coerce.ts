@@ -1,10 +1,11 @@
 import { type Shape, shapeOfKey } from "../../values/shape.js";
 import { narrowInteger, setOwn, type Value } from "../../values/value.js";
 import { fitsInt64 } from "../go/cast.js";
-import { isNothing, unbox } from "../go/copy.js";
+import { unbox } from "../go/copy.js";
 import { Boxed, isNilList, type GoMap, type GoValue } from "../go/value.js";
 import type { Budget } from "../limits.js";
 import type { Rendered, RenderedMap } from "../types.js";
+import { isNothing } from "./absence.js";
 
 /** Gives a scalar the type that its shape asks for, if converting back would give the same scalar. */
 export function coerceScalar(value: Value, shape: Shape | undefined): Value {

@@ -1,6 +1,6 @@
-import { isNothing } from "../go/copy.js";
 import { Text, type GoValue } from "../go/value.js";
 import { checkListLength, checkTextLength, type Budget } from "../limits.js";
+import { isNothing } from "./absence.js";
 
 /** The template's own text: a text node or a string literal. Nothing else is ever read as YAML. */
 export class OwnText extends Text {

@@ -1,9 +1,8 @@
 import { CozyschemaError } from "../../values/errors.js";
 import { MAX_NESTING } from "../../values/json.js";
 import type { Value } from "../../values/value.js";
-import { mergedEntries, parseYamlNodes, resolveKey, resolveScalar } from "../../values/yaml/index.js";
+import { errorAt, mergedEntries, parseYamlNodes, resolveKey, resolveScalar } from "../../values/yaml/index.js";
 import type { MapNode, ScalarNode, YamlNode } from "../../values/yaml/index.js";
-import { errorAt } from "../../values/yaml/source.js";
 import { markerPattern, type Skeleton } from "./skeleton.js";
 
 /** A slot within a scalar. `stripped` is the indentation that a block scalar takes from its line. */

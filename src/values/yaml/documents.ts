@@ -11,7 +11,7 @@ const TRAILING_TEXT = 'text follows the end of the document; check its indentati
 const VERSION_DIRECTIVE = /^%YAML[ \t]+0?1\.0?1[ \t]*(?:#|$)/;
 const TAG_DIRECTIVE = /^%TAG[ \t]+(!(?:[\w-]*!)?)[ \t]+(\S+)(?:[ \t]+#|[ \t]*$)/;
 
-export interface YamlDocument {
+interface YamlDocument {
   /** A missing value, if the document has nothing in it. */
   root: YamlNode;
   /** Its part of the text, with its markers and comments. Each starts where the one before it ends. */

@@ -5,11 +5,11 @@ import { nodeToValue } from "./values.js";
 
 export { readDocuments } from "./documents.js";
 export { locatePath, nodeAt } from "./locate.js";
-export type { ListNode, MapNode, ScalarNode, YamlNode } from "./node.js";
+export type { MapNode, ScalarNode, YamlNode } from "./node.js";
 export { isMergeKey, resolveKey, resolveScalar } from "./resolve.js";
-export type { YamlSource } from "./source.js";
+export { errorAt } from "./source.js";
 export { mergedEntries, mergeValues, nodeToValue, parseValues } from "./values.js";
-export { writeYaml, type WriteOptions } from "./write.js";
+export { writeYaml } from "./write.js";
 
 /** The root of each document. A text of only comments has none; a `---` with nothing after it has a missing value. */
 export function parseYamlNodes(text: string, file?: string): YamlNode[] {

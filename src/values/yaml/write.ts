@@ -3,7 +3,7 @@ import { compareKeys } from "./key-order.js";
 import { formatFloat } from "./numbers.js";
 import { writeString } from "./write-string.js";
 
-export interface WriteOptions {
+interface WriteOptions {
   /** Set it to false to keep the order that maps have. */
   sortKeys?: boolean;
   /** The layout of Helm's `toYamlPretty`: lists are indented, and long lines stay whole. */
