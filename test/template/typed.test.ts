@@ -79,6 +79,11 @@ describe("missing is absent", () => {
       { a: undefined, b: [1], c: undefined },
     ],
     ["in a block list", "a:\n- {{ .missing }}\n- 1\n-", { a: [1, null] }],
+    [
+      "after an anchor or a tag",
+      `a: &a {{ .missing }}\nb: *a\nc: !!int {{ .missing }}\nd: !!str {{ .missing | default "" }}`,
+      { a: undefined, b: undefined, c: undefined, d: "" },
+    ],
     ["through a dict", `{{ dict "a" .missing "b" (list .missing) | toYaml }}`, { a: undefined, b: [] }],
     [
       "as a part of a string",
@@ -130,6 +135,16 @@ describe("serialized values", () => {
       "an empty one alone is the value",
       "a:\n{{ toYaml .none }}\nb:\n  {{ toYaml .blank }}\nc:\n{{ toYaml .blank }}",
       { a: [], b: {}, c: null },
+    ],
+    [
+      "an empty one is the value after an anchor too, and of its alias",
+      "a: &a\n  {{ toYaml .none }}\nb:\n  c: *a\nd:\n- &d\n  {{ toYaml .blank }}\n- *d\n<<: *d",
+      { a: [], b: { c: [] }, d: [{}, {}] },
+    ],
+    [
+      "an empty list is not the value of the item before it",
+      "a:\n- {{ .missing }}\n{{ toYaml .none }}\nb:\n- {{ toYaml .nul }}\n{{ toYaml .none }}\nc:\n-\n{{ toYaml .missing }}",
+      { a: [], b: [null], c: [null] },
     ],
     ["the last of a spread and an own key wins", "a: 0\n{{ toYaml .map }}\nb: 9", { a: 1, b: 9 }],
     ["the last of two spreads wins", `{{ toYaml .map }}\n{{ dict "a" 2 | toYaml }}`, { a: 2, b: "x" }],

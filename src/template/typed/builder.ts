@@ -43,7 +43,7 @@ export class Builder {
       case "slot":
         return toRendered(this.slot(plan.index).value, shape, this.budget, depth);
       case "void":
-        return this.void(plan.indexes, shape, depth);
+        return this.void(plan, shape, depth);
       case "text":
         return this.text(plan, shape, depth);
       case "map":
@@ -57,12 +57,14 @@ export class Builder {
     return this.slots[this.base + index] ?? NOTHING;
   }
 
-  private void(indexes: number[], shape: Shape | undefined, depth: number): Rendered | undefined {
-    const slots = indexes
-      .filter((index) => index >= 0 || Array.isArray(this.slot(~index).value) || this.slot(~index).isNothing)
-      .map((index) => this.slot(index < 0 ? ~index : index));
+  private void(plan: ScalarPlan & { kind: "void" }, shape: Shape | undefined, depth: number): Rendered | undefined {
+    const slots = plan.below.map((index) => this.slot(index));
+    for (const index of plan.level) {
+      const slot = this.slot(index);
+      if (Array.isArray(slot.value) || slot.isNothing) slots.push(slot);
+    }
     const slot = slots.find(({ value }) => !isNil(value)) ?? slots[0];
-    if (slot === undefined || (slot === EMPTY_LITERAL && shape?.type !== "string")) return null;
+    if (slot === undefined || (slot === EMPTY_LITERAL && shape?.type !== "string" && !plan.hasTag)) return null;
     return toRendered(slot.value, shape, this.budget, depth);
   }
 

@@ -15,8 +15,8 @@ export type ScalarPlan =
   /** `spelling` is set where a string field takes the text as written. */
   | { kind: "constant"; value: Value; spelling: string | undefined }
   | { kind: "slot"; index: number }
-  /** No value, but for slots that became comments. */
-  | { kind: "void"; indexes: number[] }
+  /** No value, but for slots that became comments: those indented `below` its key, and those `level` with it. */
+  | { kind: "void"; below: number[]; level: number[]; hasTag: boolean }
   | { kind: "text"; pieces: (string | Hole)[]; node: ScalarNode };
 
 export type EntryPlan =
@@ -59,12 +59,12 @@ class Planner {
   }
 
   root(node: YamlNode | undefined): Plan {
-    return node === undefined ? this.voids(0, -1) : this.plan(node, 0);
+    if (node !== undefined) return this.plan(node, 0);
+    return { kind: "void", below: this.commentsAfter(0).map(({ index }) => index), level: [], hasTag: false };
   }
 
   private plan(node: YamlNode, depth: number): Plan {
-    if (node.kind === "scalar")
-      return isMissing(node) ? this.voids(node.offset, this.columnOf(node.offset) - 1) : this.scalar(node);
+    if (node.kind === "scalar") return this.scalar(node);
     if (depth >= MAX_NESTING) {
       throw errorAt(this.skeleton, node.offset, `it nests more than ${MAX_NESTING} deep`, "limit-exceeded");
     }
@@ -80,8 +80,7 @@ class Planner {
     ).map(({ key, value: node }): EntryPlan => {
       const spread = this.spread(key, "m");
       if (spread !== undefined) return spread;
-      const isVoid = isMissing(node) && key.kind === "scalar";
-      const value = isVoid ? this.voids(key.end, this.columnOf(key.offset)) : this.plan(node, depth);
+      const value = this.plan(node, depth);
       const hole = key.kind === "scalar" ? this.pieces(key).find((piece) => typeof piece !== "string") : undefined;
       if (key.kind === "scalar" && hole) return { kind: "data", key: this.scalar(key), index: hole.index, value };
       const name = resolveKey(key, this.skeleton);
@@ -93,8 +92,9 @@ class Planner {
   private hideMergedSlot(entry: MapNode["entries"][number]): MapNode["entries"][number] {
     const { key, value } = entry;
     if (key.kind !== "scalar" || key.text !== "<<" || key.style !== "plain" || value.kind !== "scalar") return entry;
-    const plan = isMissing(value) ? this.voids(key.end, this.columnOf(key.offset)) : this.scalar(value);
-    const index = plan.kind === "slot" ? plan.index : plan.kind === "void" ? plan.indexes[0] : undefined;
+    const plan = this.scalar(value);
+    const index =
+      plan.kind === "slot" ? plan.index : plan.kind === "void" ? (plan.below[0] ?? plan.level[0]) : undefined;
     const { fence } = this.skeleton;
     return index === undefined ? entry : { key: { ...key, text: `${fence}m${index}${fence}` }, value };
   }
@@ -108,6 +108,8 @@ class Planner {
   }
 
   private scalar(node: ScalarNode): ScalarPlan {
+    const voids = node.text === "" && node.style === "plain" ? this.voids(node) : undefined;
+    if (voids !== undefined) return voids;
     if (!node.text.includes(this.skeleton.fence)) {
       const value = resolveScalar(node, this.skeleton);
       const isSpelled = node.style === "plain" && node.tag === undefined && value !== null;
@@ -144,27 +146,37 @@ class Planner {
     return pieces;
   }
 
-  /** The slots that follow `start` as comments and belong under `column`. */
-  private voids(start: number, column: number): ScalarPlan {
+  /** The slots that stand for a missing value, if any do. An alias is the same node, and so gets the same ones. */
+  private voids({ offset, tag }: ScalarNode): ScalarPlan | undefined {
+    const line = this.lineBefore(offset);
+    const margin = /^ *(?:- +)*/.exec(line)?.[0].length ?? 0;
+    const isItem = line.slice(margin) === "-";
+    const comments = this.commentsAfter(offset);
+    const below = comments.filter(({ column }) => column > margin).map(({ index }) => index);
+    // YAML lets a list start in its key's own column. In a dash's column, it would be the next item.
+    const level = comments.filter(({ column }) => column === margin && !isItem).map(({ index }) => index);
+    return below.length + level.length > 0 ? { kind: "void", below, level, hasTag: tag !== undefined } : undefined;
+  }
+
+  /** The slots that follow `start` as comments, with at most an anchor and a tag between. */
+  private commentsAfter(start: number): { index: number; column: number }[] {
     const { text, fence } = this.skeleton;
-    const comment = /[\s:]*(?:---\s*)?(#[^\n]*)/y;
+    const comment = /\s*(?:---\s*)?(?:[&!]\S*\s+){0,2}(#[^\n]*)/y;
     comment.lastIndex = start;
-    const indexes: number[] = [];
+    const slots = [];
     for (let match = comment.exec(text); match !== null; match = comment.exec(text)) {
       const [, line = ""] = match;
       if (!line.startsWith(`#${fence}v`)) continue;
-      const indentation = this.columnOf(comment.lastIndex - line.length) - column;
-      const index = parseInt(line.slice(3), 10);
-      // YAML lets a list start in its key's own column, and nothing else.
-      if (indentation >= 0) indexes.push(indentation > 0 ? index : ~index);
+      const column = this.lineBefore(comment.lastIndex - line.length).length;
+      slots.push({ index: parseInt(line.slice(3), 10), column });
     }
-    return { kind: "void", indexes };
+    return slots;
   }
 
-  private columnOf(offset: number): number {
+  private lineBefore(offset: number): string {
     // No block is indented this far, and a long line of flow style is not searched again and again.
     const before = this.skeleton.text.slice(Math.max(0, offset - 1000), offset);
-    return before.length - before.lastIndexOf("\n") - 1;
+    return before.slice(before.lastIndexOf("\n") + 1);
   }
 }
 

@@ -13,13 +13,12 @@ const ALIAS_WITH_PROPERTIES = "an alias cannot have an anchor or a tag";
  * Reads a document's root, a list's item, or a map's key or value, and the space after it. In a map, a list need not be
  * indented. `outer` holds properties from earlier lines: those on the line of a map's first key belong to that key.
  */
-export function readBlockNode(cursor: Cursor, isInMap: boolean, outer?: Properties): YamlNode {
-  const previousEnd = cursor.offset;
+export function readBlockNode(cursor: Cursor, isInMap: boolean, outer?: Properties, start = cursor.offset): YamlNode {
   cursor.skipSpace();
   const column = cursor.column();
   const isList = cursor.atIndicator(DASH);
   const isOutside = column === cursor.indent ? !(isList && isInMap) && !atBlockScalar(cursor) : column < cursor.indent;
-  if (isOutside || cursor.atDocumentEnd()) return applyProperties(cursor, cursor.missingValue(previousEnd), outer);
+  if (isOutside || cursor.atDocumentEnd()) return applyProperties(cursor, cursor.missingValue(start), outer);
 
   const { offset, canStartBlock } = cursor;
   if (isList || cursor.atIndicator(QUESTION)) {
@@ -29,7 +28,7 @@ export function readBlockNode(cursor: Cursor, isInMap: boolean, outer?: Properti
 
   const own = startsProperty(cursor.code()) ? readProperties(cursor) : undefined;
   if (own && (cursor.lineStart > offset || cursor.atDocumentEnd() || atBlockScalar(cursor))) {
-    return readBlockNode(cursor, isInMap, joinProperties(cursor, outer, own));
+    return readBlockNode(cursor, isInMap, joinProperties(cursor, outer, own), start);
   }
   if (atBlockScalar(cursor)) {
     const scalar = applyProperties(cursor, readBlockScalar(cursor), outer);

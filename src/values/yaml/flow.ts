@@ -114,23 +114,25 @@ function hasEntry(cursor: Cursor, collection: YamlNode, closer: number, isFirst:
 }
 
 function readFlowKey(cursor: Cursor): YamlNode {
-  if (cursor.code() !== QUESTION) return readFlowNode(cursor, false);
-  skipIndicator(cursor);
-  return readFlowNode(cursor, true);
+  const isExplicit = cursor.code() === QUESTION;
+  if (isExplicit) cursor.offset++;
+  return readFlowNode(cursor, isExplicit);
 }
 
 /** Reads the colon and value of the key that began at `keyStart`, if it has them. */
 function readFlowValue(cursor: Cursor, keyStart: number, isExplicit: boolean): YamlNode | undefined {
   if (cursor.code() !== COLON || !(isExplicit || cursor.canBeKey(keyStart))) return undefined;
-  skipIndicator(cursor);
+  cursor.offset++;
   return readFlowNode(cursor, true);
 }
 
 function readFlowNode(cursor: Cursor, mayBeMissing: boolean): YamlNode {
+  const start = cursor.offset;
+  cursor.skipSpace();
   let properties: Properties | undefined;
   while (startsProperty(cursor.code())) properties = joinProperties(cursor, properties, readProperties(cursor));
   const code = cursor.code();
   const isOver = code === COMMA || code === COLON || code === CLOSE_BRACKET || code === CLOSE_BRACE;
   const isMissing = isOver ? mayBeMissing || properties : cursor.atDocumentEnd() || (code === ASTERISK && properties);
-  return applyProperties(cursor, isMissing ? cursor.missingValue(cursor.offset) : readInlineNode(cursor), properties);
+  return applyProperties(cursor, isMissing ? cursor.missingValue(start) : readInlineNode(cursor), properties);
 }

@@ -1,6 +1,6 @@
 /**
  * YAML as written, before scalars get a type. An alias is the very node that its anchor names, so whoever walks nodes
- * must bound the work. `offset` is where the node starts in the text.
+ * must bound the work. `offset` is where the node starts in the text: for a missing value, right after its `:` or `-`.
  */
 export type YamlNode = ScalarNode | MapNode | ListNode;
 
