@@ -187,6 +187,17 @@ describe("strings", () => {
       { a: data.lines, b: data.lines, c: data.lines },
     ],
     ["a block scalar ends its last line", "a: |\n  {{ .s }}\nb: |\n  {{ .empty }}\n", { a: "no\n", b: "" }],
+    [
+      "an empty value adds no line break to a block",
+      "a: |\n  {{ .lines }}{{ .empty }}\nb: |\n  x\n  {{ .missing }}\n",
+      { a: data.lines, b: "x\n" },
+    ],
+    [
+      "indent and then trim puts no spaces into data",
+      "a: |\n  {{ .lines | indent 2 | trim }}\nb: |\n  top:\n    {{ .lines | nindent 4 | trim }}\n",
+      { a: data.lines, b: "top:\n  one\n    two\n" },
+    ],
+    ["trim leaves a null", `{{ define "t" }}\n{{ . }}\n{{ end }}a: {{ include "t" .nul | trim }}`, { a: null }],
     ["trim trims data", `a: {{ trim .padded }}\nb: {{ printf "%s" .padded | trim }}`, { a: "p", b: "p" }],
     [
       "trim of YAML spares its data",

@@ -1,7 +1,7 @@
 import { SPACE } from "../go/bytes.js";
 import type { Text } from "../go/value.js";
 import type { Run } from "../run/run.js";
-import { Fragment, indentLines, leavesOf, OwnText, stringSlot, type Leaf } from "./fragment.js";
+import { Fragment, indentLines, leavesOf, OwnText, Slot, stringSlot, type Leaf } from "./fragment.js";
 
 /** `indent` and `nindent` in a conversion. The spaces are the template's own, and data is left as it is. */
 export function indentText(text: Text, width: number, prefix: string, run: Run): Text {
@@ -40,7 +40,7 @@ export function sliceText(whole: Text, start: number, end: number, run: Run): Te
   return new Fragment(tail.reverse(), run, kept);
 }
 
-/** Takes `length` characters from the first leaves. A value that loses some becomes a plain string. */
+/** Takes `length` characters from the first leaves. A value that loses some becomes a string. */
 function cut(
   leaves: Leaf[],
   length: number,
@@ -51,14 +51,19 @@ function cut(
   const rest: Leaf[] = [];
   for (const leaf of leaves) {
     if (sparesData && !(leaf instanceof OwnText)) left = 0;
-    if (left <= 0 || leaf.isNothing) {
+    if (left <= 0 || leaf.isNothing || (leaf instanceof Slot && leaf.text === "")) {
       rest.push(leaf);
       continue;
     }
     const text = shorten(leaf.text, left);
     left -= leaf.text.length;
-    if (!(leaf instanceof OwnText)) rest.push(stringSlot(text, leaf.offset));
-    else if (text !== "") rest.push(new OwnText(text, leaf.offset));
+    if (leaf instanceof Slot) {
+      // The spaces that `indent` added must not become a part of the data.
+      const data = leaf.margin > 0 ? text.replace(new RegExp(`\n {1,${leaf.margin}}`, "g"), "\n") : text;
+      rest.push(stringSlot(data, leaf.offset).indented(leaf.margin));
+    } else if (text !== "") {
+      rest.push(new OwnText(text, leaf.offset));
+    }
   }
   return rest;
 }

@@ -5,7 +5,7 @@ import type { Slot } from "./fragment.js";
 /** A scalar's own text, or a slot in it with the indentation that the scalar takes from the slot's line. */
 export type Piece = string | { slot: Slot; stripped: number };
 
-const isEmpty = (piece: Piece | undefined): boolean =>
+const isEmpty = (piece: Piece): boolean =>
   typeof piece === "object" && (piece.slot.isNothing || (piece.slot.form === "datum" && piece.slot.value === ""));
 
 /** A plain scalar cannot start or end with white space, so the template's own goes with an empty value next to it. */
@@ -31,13 +31,12 @@ export function fillText(pieces: Piece[], style: ScalarNode["style"], budget: Bu
   if (content.length === 1 && typeof only === "object" && only.slot.form === "datum" && only.slot.value === null)
     return null;
   let text = "";
-  let last = "";
   for (const piece of content) {
-    last = typeof piece === "string" ? piece : slotText(piece.slot, style, piece.stripped);
-    checkTextLength((text += last).length);
+    text += typeof piece === "string" ? piece : slotText(piece.slot, style, piece.stripped);
+    checkTextLength(text.length);
   }
   budget.spendOnText(text.length);
-  return content === pieces || text === "" || last.endsWith("\n") ? text : `${text}\n`;
+  return content === pieces || text === "" || text.endsWith("\n") ? text : `${text}\n`;
 }
 
 function slotText(slot: Slot, style: ScalarNode["style"], stripped: number): string {
