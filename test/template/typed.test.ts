@@ -216,6 +216,17 @@ describe("strings", () => {
       `a: {{ printf "*/%d" .n }}\n{{ printf "b: %s" .s }}\nc: {{ printf "[%s]" .s }}`,
       { a: "*/5", b: "no", c: ["no"] },
     ],
+    [
+      "and leaves them their types",
+      `a: {{ printf "*%d" .n }}\nb: {{ printf "%d" .n }}\nc: {{ printf "%s" .missing }}\nd: {{ print .map }}\n` +
+        `e: {{ printf "%.2f" .f }}\nf: {{ printf "\\n  g: %s" .s }}`,
+      { a: "*5", b: 5, c: undefined, d: data.map, e: 2.5, f: { g: "no" } },
+    ],
+    [
+      "an empty line changes no other field",
+      `{{ define "t" }}{{ toJson . }}{{ end }}{{ .empty }}\na: {{ printf "%s" (include "t" .map) }}`,
+      { a: data.map },
+    ],
     ["functions of own text give own text", `a:\n{{ repeat 2 " " }}{{ "B: 1" | lower }}`, { a: { b: 1 } }],
     ["an empty literal only trims", `a: {{ "" }}true\n{{- "" }}\n{{ "" }}b:\n{{ "" }}- 1`, { a: true, b: [1] }],
     [

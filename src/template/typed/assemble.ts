@@ -7,7 +7,7 @@ import type { Run } from "../run/run.js";
 import type { Rendered } from "../types.js";
 import { Builder } from "./builder.js";
 import { flatten, OwnText, Slot, type Fragment } from "./fragment.js";
-import { outline } from "./outline.js";
+import { HOLES, outline } from "./outline.js";
 import { planSkeleton } from "./plan.js";
 import { buildSkeleton, type Skeleton } from "./skeleton.js";
 
@@ -23,21 +23,29 @@ export function assemble(output: readonly Text[], shape: Shape | undefined, run:
   const failure = locate(plan, buildSkeleton(text, false), leaves);
   if (!(failure instanceof MalformedOutput)) throw failure;
 
-  // Where Helm would fail, `a: {{ printf "%s: %s" .b .c }}` can only have meant one string.
+  // An empty string on a line of its own is tried first, so that the type of no other field depends on it.
   run.spend(4 * ERROR_COST);
-  const lenient = outline(flatten(output, run, isOneString), run);
-  const second = planSkeleton(buildSkeleton(lenient.text, true));
-  if (second instanceof CozyschemaError) throw failure;
-  return new Builder(lenient.slots, run).build(second, shape, 0);
+  const second = text.includes(HOLES.e) ? planSkeleton(buildSkeleton(text, true)) : plan;
+  if (!(second instanceof CozyschemaError)) return new Builder(slots, run).build(second, shape, 0);
+
+  // Where Helm would fail, `a: {{ printf "%s: %s" .b .c }}` can only have meant one string.
+  const joined = outline(flatten(output, run, isOneString), run);
+  const third = planSkeleton(buildSkeleton(joined.text, true));
+  if (third instanceof CozyschemaError) throw failure;
+  return new Builder(joined.slots, run).build(third, shape, 0);
 }
 
-/** Whether a computed text is no structure by its looks: it starts no line, and is not in brackets or quotes. */
+/** A word or a number, which YAML takes anywhere. */
+const HARMLESS = /^(?:-\d)?[\w.]*$/;
+
+/** Whether a computed text may trip YAML, yet is no structure: it starts no line, and is not in brackets or quotes. */
 function isOneString({ isComputed, parts }: Fragment, previous: Text | undefined): boolean {
   const holds = (part: Text | undefined, pattern: RegExp): boolean =>
     part instanceof OwnText && pattern.test(part.text.slice(-200));
   if (!isComputed || previous === undefined || holds(previous, /(?:^|\n) *(?:- +)*$/)) return false;
   if (holds(parts[0], /^[[{"']/) && holds(parts.at(-1), /[\]}"']$/)) return false;
-  return !parts.some((part) => part instanceof Slot && part.form !== "datum");
+  if (holds(parts[0], /^ *\n/) || parts.some((part) => part instanceof Slot && part.form !== "datum")) return false;
+  return !parts.every((part) => part instanceof Slot || holds(part, HARMLESS));
 }
 
 /** Moves an error from the skeleton to the place in the template that is to blame. */

@@ -41,7 +41,7 @@ export function outline(leaves: readonly Text[], budget: Budget): Outline {
 
 export const EMPTY_LITERAL = stringSlot("", 0);
 
-const HOLES: Record<HoleKind, string> = {
+export const HOLES: Record<HoleKind, string> = {
   d: `${HOLE}d`,
   q: `${HOLE}q`,
   m: `${HOLE}m`,
