@@ -30,6 +30,17 @@ describe("types", () => {
       { a: ["007", "1e3", "+1", "1.50", "-0", 1.5] },
       { a: ["number"] },
     ],
+    [
+      "a number of any size comes back from its string",
+      `a: {{ list 1e-7 1e21 }}\nb: {{ list "1e-7" "1e+21" }}`,
+      { a: ["1e-7", "1e+21"], b: [1e-7, 1e21] },
+      { a: ["string"], b: ["number"] },
+    ],
+    [
+      "a whole float is among the integers",
+      "a: {{ has .n (list 2.5 5.0) }}\nb: {{ without (list .n 6) 5.0 }}\nc: {{ deepEqual 5.0 .n }}",
+      { a: true, b: [6], c: true },
+    ],
     ["scalars in serialized values convert", "{{ toYaml .map }}", { a: "1", b: "x" }, { "*": "string" }],
     [
       "own text keeps its spelling in a string field",
@@ -83,6 +94,12 @@ describe("missing is absent", () => {
       "after an anchor or a tag",
       `a: &a {{ .missing }}\nb: *a\nc: !!int {{ .missing }}\nd: !!str {{ .missing | default "" }}`,
       { a: undefined, b: undefined, c: undefined, d: "" },
+    ],
+    [
+      "merging it overwrites nothing",
+      `{{ $m := dict "a" (upper .missing) "b" (get . "missing") "c" (omit .missing "k") }}` +
+        `x: {{ mergeOverwrite (dict "a" 1 "b" 2 "c" .blank) $m }}\nz: {{ merge (dict "a" false "b" 0 "c" .blank) $m }}`,
+      { x: { a: 1, b: 2, c: {} }, z: { a: false, b: 0, c: {} } },
     ],
     ["through a dict", `{{ dict "a" .missing "b" (list .missing) | toYaml }}`, { a: undefined, b: [] }],
     [
@@ -239,6 +256,13 @@ describe("strings", () => {
       `{{ define "t" }}k: {{ . }}{{ end }}{{ include "t" .s | fromYaml | toJson }}`,
       { k: "no" },
     ],
+    [
+      "also when one value is all that the include holds",
+      `{{ define "t" }}\n{{ . }}\n{{ end }}a: {{ include "t" .map | fromYaml }}\n` +
+        `b: {{ include "t" .missing | fromJson }}\nc: {{ tpl (include "t" .list | trim) . }}`,
+      { a: data.map, b: undefined, c: data.list },
+    ],
+    ["fromJson gives a null back", "a: {{ toJson .nul | fromJson }}", { a: null }],
     ["fromYaml of data parses it", `a: {{ .list | join ": " | fromYaml | toJson }}`, { a: { a: 7 } }],
     [
       "tpl of own text is structure",

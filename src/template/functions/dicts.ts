@@ -16,7 +16,7 @@ import {
   type GoValue,
 } from "../go/value.js";
 import type { Run } from "../run/run.js";
-import { isAbsent, standInMap } from "../typed/absence.js";
+import { isAbsent, isNothing, standInMap } from "../typed/absence.js";
 import { Claims } from "../typed/claims.js";
 import { isOwn, NOTHING } from "../typed/fragment.js";
 import { define, derived, missing, variadic, withMustVariants, type Builtin, type Library } from "./builtin.js";
@@ -81,7 +81,7 @@ function mergeInto(target: GoMap, source: GoMap, overwrites: boolean, run: Run, 
       mergeInto(present, value, overwrites, run, depth + 1);
       if (isTrue(present, run)) continue;
     }
-    if (value === undefined && Object.hasOwn(target, key)) continue;
+    if (isNothing(value) && Object.hasOwn(target, key)) continue;
     // Helm drops a null that it does not overwrite with. A conversion must not lose one.
     const fills = value === null ? run.isTyped && present === undefined : !isTrue(present, run);
     if (overwrites || fills) run.write(target, key, value);

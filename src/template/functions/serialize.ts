@@ -11,7 +11,7 @@ import { ERROR_COST } from "../limits.js";
 import type { Run } from "../run/run.js";
 import { isAbsent, standInMap } from "../typed/absence.js";
 import { assemble, MalformedOutput } from "../typed/assemble.js";
-import { leavesOf, OwnText, Slot, type Form } from "../typed/fragment.js";
+import { isStringDatum, leavesOf, OwnText, Slot, type Form } from "../typed/fragment.js";
 import { define, type Builtin, type Library } from "./builtin.js";
 
 /** In a conversion, the value is kept as it is, and is written only if something needs the characters. */
@@ -45,14 +45,14 @@ const JSON_KINDS = { map: "object", slice: "array", string: "string", bool: "boo
 
 type Reading = { value: GoValue } | { error: string };
 
-/** Data in the template's own text stays data. A text that is data alone is parsed, which is what was asked for. */
+/** Data in the template's own text stays data. A string that is data alone is parsed, which is what was asked for. */
 function read(source: string | Text, parse: (text: string) => Value, run: Run): Reading {
   try {
     if (source instanceof Text) {
       const leaves = leavesOf(source, run).filter((leaf) => !(leaf instanceof OwnText) || leaf.text.trim() !== "");
       const isOneString =
         leaves.every((leaf) => leaf instanceof OwnText) ||
-        leaves.every((leaf) => leaf instanceof Slot && leaf.form === "datum");
+        (leaves.every((leaf) => leaf instanceof Slot && leaf.form === "datum") && leaves.some(isStringDatum));
       if (!isOneString) return { value: assemble([source], undefined, run) };
     }
     if (parse === parseJson && textOf(source).trim() === "") return { error: "unexpected end of JSON input" };
@@ -82,7 +82,7 @@ function parser(kind: "map" | "list", parse: (text: string) => Value): Builtin {
     if ("value" in reading) {
       const { value } = reading;
       if (value === undefined) return kind === "map" ? standInMap() : undefined;
-      if (value === null && isJson && !run.isTyped) return kind === "map" ? NIL_MAP : NIL_LIST;
+      if (value === null && isJson) return run.isTyped ? null : kind === "map" ? NIL_MAP : NIL_LIST;
       if (value === null) return kind === "map" ? {} : [];
       if (kind === "map" ? isGoMap(value) : Array.isArray(value)) return value;
     }

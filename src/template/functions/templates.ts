@@ -4,7 +4,7 @@ import { Text, textOf, type GoValue } from "../go/value.js";
 import { ERROR_COST } from "../limits.js";
 import type { Program, Run } from "../run/run.js";
 import { NO_VALUE } from "../typed/absence.js";
-import { type Fragment, HOLE, isOwn, leavesOf, OwnText } from "../typed/fragment.js";
+import { type Fragment, HOLE, isOwn, isStringDatum, leavesOf, OwnText } from "../typed/fragment.js";
 import { define, type Library } from "./builtin.js";
 
 function compile(source: string, holes: Text[], run: Run): Program {
@@ -49,7 +49,7 @@ function executeOwn(source: Text, context: GoValue, run: Run): string | Text {
   const holes: Text[] = [];
   const leaves = leavesOf(source, run);
   if (leaves.every((leaf) => (leaf instanceof OwnText ? leaf.text.trim() === "" : leaf.form === "datum"))) {
-    return isOwn(source) || source.isNothing ? source : executeData(source.text, context, run);
+    return leaves.some(isStringDatum) ? executeData(source.text, context, run) : source;
   }
   const text = leaves
     .map((leaf) => (leaf instanceof OwnText ? leaf.text : HOLE + (holes.push(leaf) - 1) + HOLE))

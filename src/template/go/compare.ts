@@ -1,6 +1,6 @@
 import type { Run } from "../run/run.js";
-import { Float, Int, integerOf, isGoMap, isNil, isNilList, isString, Struct, Text, textOf, typeOf } from "./value.js";
-import type { GoValue } from "./value.js";
+import { Float, floatOf, Int, integerOf, isGoMap, isNil, isNilList, isString, Struct, Text } from "./value.js";
+import { textOf, typeOf, type GoValue } from "./value.js";
 
 /** What `if` makes of a value. Sprig's `empty` is its opposite. */
 export function isTrue(value: GoValue, run: Run): boolean {
@@ -11,7 +11,7 @@ export function isTrue(value: GoValue, run: Run): boolean {
   return !isGoMap(value) || run.sizeOf(value) > 0;
 }
 
-/** Go's `reflect.DeepEqual`. In a conversion `int` and `int64` are one type, and so are all lists and all maps. */
+/** Go's `reflect.DeepEqual`. In a conversion all numbers are of one type, and so are all lists and all maps. */
 export function isDeepEqual(left: GoValue, right: GoValue, run: Run, depth = 0): boolean {
   if (typeof left === "string") run.spend(left.length >> 8);
   if (left === right) return true;
@@ -32,7 +32,7 @@ export function isDeepEqual(left: GoValue, right: GoValue, run: Run, depth = 0):
       Object.hasOwn(right, key) && isDeepEqual(left[key], right[key], run, depth + 1);
     return keys.length === length && keys.every(isShared);
   }
-  if (left instanceof Float) return right instanceof Float && left.value === right.value;
   if (left instanceof Struct) return right instanceof Struct && left.toString() === right.toString();
-  return integerOf(left) !== undefined && integerOf(left) === integerOf(right);
+  const number = integerOf(left) ?? floatOf(left);
+  return number !== undefined && number === (integerOf(right) ?? floatOf(right));
 }

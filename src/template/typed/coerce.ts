@@ -14,8 +14,8 @@ export function coerceScalar(value: Value, shape: Shape | undefined): Value {
   if (type === "boolean") return value === "true" ? true : value === "false" ? false : value;
   if (type !== "integer" && type !== "number") return value;
   if (/^(?:0|-?[1-9]\d{0,18})$/.test(value)) return fitsInt64(BigInt(value)) ? narrowInteger(BigInt(value)) : value;
-  const isFraction = type === "number" && /^-?\d+\.\d+$/.test(value) && String(Number(value)) === value;
-  return isFraction ? Number(value) : value;
+  const isFloat = type === "number" && /[.e]/.test(value) && String(Number(value)) === value;
+  return isFloat ? Number(value) : value;
 }
 
 /** A template's value as a part of the result. */

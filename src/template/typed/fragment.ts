@@ -143,6 +143,10 @@ export function leavesOf(text: Text, budget: Budget): Leaf[] {
 export const isOwn = (value: GoValue): boolean =>
   value instanceof OwnText || (value instanceof Fragment && value.isOwn);
 
+/** Whether this is a string from the values, which `fromYaml` and `tpl` have to read. */
+export const isStringDatum = (leaf: Leaf): boolean =>
+  leaf instanceof Slot && leaf.form === "datum" && typeof leaf.value === "string";
+
 /** Marks the place of a slot in a text. No `OwnText` holds it, and YAML allows it nowhere. */
 export const HOLE = "\0";
 
