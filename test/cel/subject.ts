@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { parseJson } from "../../src/values/json.js";
 import { readJsonLines, repository } from "../support/files.js";
 
+// `RECORD=1 npx vitest run test/cel/record` asks a real kube-apiserver again and rewrites the answers in fixtures/.
+// It takes a few minutes. A new row needs only its question, and `git diff` shows the answers that changed.
 export const fixture = (name) => join(repository, "test/cel/fixtures", name);
 
 /** A schema with a field of every kind, and a value for it: the `self` of the recorded expressions. */
