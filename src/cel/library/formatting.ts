@@ -10,6 +10,7 @@ import { DYN, listOf, ORDERED, STRING } from "../types.js";
 import { decodeUtf8 } from "./conversions.js";
 import { formatDouble, formatFixed, formatSeconds } from "./numbers.js";
 import { func, method, type Overload } from "./overload.js";
+import { escapeControls, quoteAsGo } from "./quote.js";
 
 /** No double has more decimals than this. */
 const MAX_PRECISION = 1100;
@@ -80,23 +81,6 @@ function nested(value: Datum): string {
   if (value instanceof Uint8Array) return `b${quoteAsGo(plain(value))}`;
   if (value instanceof Timestamp) return `timestamp("${plain(value)}")`;
   return value instanceof Duration ? `duration("${plain(value)}")` : plain(value);
-}
-
-/** The characters from 7 to 13 have letters. */
-function escapeControls(text: string): string {
-  return text.replace(/["\\]|\p{Cc}/gu, (character) => {
-    const letter = "abtnvfr"[character.charCodeAt(0) - 7] ?? (/["\\]/.test(character) ? character : undefined);
-    return letter === undefined ? character : `\\${letter}`;
-  });
-}
-
-export function quoteAsGo(text: string): string {
-  const escaped = escapeControls(text).replace(/[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, (character) => {
-    const code = character.codePointAt(0) ?? 0;
-    const [letter, width] = code < 0x80 ? ["x", 2] : code < 0x10000 ? ["u", 4] : ["U", 8];
-    return `\\${letter}${code.toString(16).padStart(width, "0")}`;
-  });
-  return `"${escaped}"`;
 }
 
 /** Replaces each clause of a format with what `fill` gives for its argument. */

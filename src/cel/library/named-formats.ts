@@ -6,7 +6,7 @@ import { parseDate } from "../runtime/time.js";
 import { Instance, Optional, type Datum } from "../runtime/value.js";
 import { listOf, opaque, optionalOf, STRING } from "../types.js";
 import { func, method, type Overload } from "./overload.js";
-import { assertRequestUrl } from "./url.js";
+import { assertRequestUrl } from "./parse-url.js";
 
 const FORMAT = opaque<NamedFormat>("kubernetes.NamedFormat");
 

@@ -3,8 +3,8 @@ import { fail, succeeds } from "../errors.js";
 import { Instance, type Datum } from "../runtime/value.js";
 import { BOOL, INT, opaque, STRING } from "../types.js";
 import { Address, parseAddress } from "./address.js";
-import { quoteAsGo } from "./formatting.js";
 import { func, method, type Overload } from "./overload.js";
+import { quoteAsGo } from "./quote.js";
 
 export const IP = opaque<Address>("net.IP");
 export const CIDR = opaque<Prefix>("net.CIDR");

@@ -3,8 +3,8 @@ import { fail, succeeds } from "../errors.js";
 import { compareScalars, Instance, MAX_UINT, type Datum } from "../runtime/value.js";
 import { BOOL, INT, opaque, STRING } from "../types.js";
 import { parseInteger } from "./conversions.js";
-import { quoteAsGo } from "./formatting.js";
 import { func, method, type Overload } from "./overload.js";
+import { quoteAsGo } from "./quote.js";
 import { rankingMethods } from "./ranking.js";
 
 const SEMVER = opaque<Version>("kubernetes.Semver");

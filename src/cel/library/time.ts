@@ -23,14 +23,20 @@ const DURATION_UNITS = { getHours: HOUR, getMinutes: MINUTE, getSeconds: SECOND,
 /** Holds only names that the time zone database knows, in one spelling each, so it stays small. */
 const zones = new Map<string, Intl.DateTimeFormat>();
 
-function zoneNamed(timeZone: string): Intl.DateTimeFormat {
+/** Intl also takes offsets, and abbreviations such as `PST` that the time zone database lacks. */
+const ZONE_NAME = /^(?:CET|[EW]ET|[EHM]ST|GMT|MET|PRC|RO[CK]|UCT|UTC|(?![A-Z]{3}$)[A-Z][^/]*(?:\/[A-Z][^/]*)*)$/;
+
+function findZone(timeZone: string): Intl.DateTimeFormat | undefined {
+  if (!ZONE_NAME.test(timeZone)) return undefined;
   const key = timeZone.toLowerCase();
   try {
     const zone = zones.get(key) ?? new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
     zones.set(key, zone);
-    return zone;
+    // Intl ignores case, and Go does not.
+    const spelling = zone.resolvedOptions().timeZone;
+    return spelling === timeZone || spelling.toLowerCase() !== key ? zone : undefined;
   } catch {
-    return fail(`unknown time zone ${timeZone}`);
+    return undefined;
   }
 }
 
@@ -38,9 +44,15 @@ function zoneNamed(timeZone: string): Intl.DateTimeFormat {
 function offsetOf(zone: string, time: Timestamp): number {
   // The machine's own zone would make a rule's answer depend on where it runs.
   if (zone === "" || zone === "Local") return 0;
-  const written = zone.includes(":") ? zone : zoneNamed(zone).format(time.clockAt(0)).replace(/.*GMT/, "") || "0:0";
-  const match = /^([+-]?)(\d{1,4}):(\d{1,4})(?::(\d\d))?$/.exec(written) ?? fail(`invalid time zone offset ${zone}`);
-  return (match[1] === "-" ? -1 : 1) * (Number(match[2]) * 3600 + Number(match[3]) * 60 + Number(match[4] ?? 0));
+  if (zone.includes(":")) {
+    return secondsOf(/^([+-]?)(\d{1,4}):([+-]?\d{1,4})$/.exec(zone) ?? fail(`invalid time zone offset ${zone}`));
+  }
+  const shown = (findZone(zone) ?? fail(`unknown time zone ${zone}`)).format(time.clockAt(0));
+  return secondsOf(/GMT([+-])(\d+):(\d+)(?::(\d+))?/.exec(shown) ?? []);
+}
+
+function secondsOf([, sign, hours = "0", minutes = "0", seconds = "0"]: readonly string[]): number {
+  return (sign === "-" ? -1 : 1) * (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds));
 }
 
 function shift(time: Timestamp, nanoseconds: bigint): Timestamp {

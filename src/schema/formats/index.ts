@@ -1,6 +1,6 @@
 import { isDateTime, readDuration } from "../../cel/data/strings.js";
 import { succeeds } from "../../cel/errors.js";
-import { assertRequestUrl } from "../../cel/library/url.js";
+import { assertRequestUrl } from "../../cel/library/parse-url.js";
 import { parseDate } from "../../cel/runtime/time.js";
 import type { SchemaNode } from "../types.js";
 import { isCreditCard, isIsbn10, isIsbn13 } from "./checksums.js";

@@ -1,5 +1,5 @@
-import { quoteAsGo } from "../../cel/library/formatting.js";
 import { formatDouble } from "../../cel/library/numbers.js";
+import { quoteAsGo } from "../../cel/library/quote.js";
 import type { FieldError } from "../../values/errors.js";
 import { canonicalJson } from "../../values/json.js";
 import type { Value } from "../../values/value.js";
