@@ -64,6 +64,21 @@ test.each([
   expect(run(rule)).toMatchObject([{ field: "spec", message: expect.stringContaining(detail) }]);
 });
 
+// Comparing each item with each would take far longer than a test may.
+test.each([
+  ["objects", { type: "object", properties: { n: { type: "integer" } } }, (n) => ({ n })],
+  ["free-form objects", { type: "object" }, (n) => ({ n })],
+  ["lists", { type: "array", items: { type: "string", format: "duration" } }, (n) => [`${n}s`]],
+])("compares and joins large sets of %s", (_, items, make) => {
+  const set = { type: "array", "x-kubernetes-list-type": "set", items };
+  const { validate } = compileSchema(withRules(set, "self == oldSelf", "size(self + oldSelf) == size(self)"), {
+    dialect: "helm",
+  });
+  const old = range(30_000, make);
+  expect(validate(old.toReversed(), old)).toEqual([]);
+  expect(validate(old.with(-1, make(30_000)), old)).toHaveLength(2);
+});
+
 test("orders quantities with huge exponents", () => {
   expect(
     run("quantity('1e999999999').isGreaterThan(quantity('1Ei')) && quantity('1e-999999999') == quantity('1n')"),

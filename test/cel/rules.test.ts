@@ -52,6 +52,13 @@ describe("Helm values are spared kube-apiserver's wrong comparisons", () => {
     ["a set of numbers", set({ type: "number" }), [1, 2.5], [2.5, 1], true],
     ["a set of durations", set({ type: "string", format: "duration" }), ["1s", "1m"], ["60s", "1s"], true],
     ["a changed set of durations", set({ type: "string", format: "duration" }), ["1s"], ["2s"], false],
+    [
+      "a set of objects that hold sets",
+      set({ type: "object", properties: { a: set({ type: "string", format: "duration" }), b: { type: "string" } } }),
+      [{ a: ["1s", "1m"], b: "x" }, {}],
+      [{}, { b: "x", a: ["60s", "1s"] }],
+      true,
+    ],
     ["a map list keyed by a reserved word", byNamespace, [a, b], [b, a], true],
     ["a renamed key of a free-form object", { type: "object" }, { a: 1 }, { b: 1 }, false],
   ])("%s", (_, schema, value, old, isEqual) => {

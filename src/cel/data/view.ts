@@ -3,6 +3,7 @@ import { valueAt } from "../../values/path.js";
 import { getOwn, isEqual, isMap, type Value, type Values } from "../../values/value.js";
 import { fail } from "../errors.js";
 import { identityOf, List, Mapping } from "../runtime/collections.js";
+import { Duration, Timestamp } from "../runtime/time.js";
 import { equals, Instance, MAX_INT, MIN_INT, type Datum } from "../runtime/value.js";
 import type { Declaration } from "./declaration.js";
 import { escapeName, unescapeName } from "./names.js";
@@ -87,6 +88,11 @@ class MapView extends Mapping {
     return part;
   }
 
+  fingerprint(): string {
+    const entries = this.#keys.map((key) => `${JSON.stringify(key)}:${fingerprintOf(this.#part(key) ?? null)}`);
+    return `{${entries.sort().join()}}`;
+  }
+
   override equals(other: Datum): boolean {
     if (!(other instanceof MapView)) return super.equals(other);
     if (other.size !== this.size) return false;
@@ -122,6 +128,24 @@ function isLostInSet(item: Value, element: Declaration | undefined): boolean {
   return element?.form === "number" ? Number.isInteger(Number(item)) : typeof item === "object" && item !== null;
 }
 
+/**
+ * A text that equal values share, so that comparing two sets is linear, as its price assumes. Everything that is read
+ * from a variable has one.
+ */
+function fingerprintOf(value: Datum): string | undefined {
+  if (typeof value === "string") return JSON.stringify(value);
+  if (value instanceof MapView) return value.fingerprint();
+  if (value instanceof Undeclared) return canonicalJson(value.data);
+  if (value instanceof Duration || value instanceof Timestamp) return `${value.typeName} ${value.nanoseconds}`;
+  if (value instanceof Uint8Array) return `bytes ${Buffer.from(value).toString("hex")}`;
+  if (value instanceof ListView) {
+    const items = value.items().map(fingerprintOf);
+    return `[${(value instanceof UnorderedList ? items.sort() : items).join()}]`;
+  }
+  const scalar = identityOf(value);
+  return scalar instanceof Instance ? undefined : String(scalar);
+}
+
 /** A list of type `set` or `map`. On the left of `==` it ignores order, and on the left of `+` it merges. */
 class UnorderedList extends ListView {
   constructor(
@@ -132,8 +156,9 @@ class UnorderedList extends ListView {
     super(size, at);
   }
 
+  /** An object stands for itself, and must be searched for. */
   #identify(item: Datum): Datum {
-    if (this.identifiedBy.length === 0) return identityOf(item);
+    if (this.identifiedBy.length === 0) return fingerprintOf(item) ?? item;
     if (!(item instanceof MapView)) return item;
     return canonicalJson(this.identifiedBy.map((key) => valueAt(item.data, key) ?? null));
   }
