@@ -1,4 +1,5 @@
 import type { Value } from "../values/value.js";
+import { keepsBareKeys } from "./node.js";
 import type { SchemaNode } from "./types.js";
 
 type Test = (value: Value) => boolean;
@@ -8,7 +9,7 @@ export function compileIsNormalized(node: SchemaNode): Test {
   const fields = new Map([...node.properties].map(([key, child]) => [key, compileIsNormalized(child)]));
   const defaulted = [...node.properties].filter(([, child]) => child.default !== undefined).map(([key]) => key);
   const isOpen: Test = () => node.keepsUnknown;
-  const isOther = node.additional ? compileIsNormalized(node.additional) : isOpen;
+  const isOther = node.additional ? compileIsNormalized(node.additional) : keepsBareKeys(node) ? () => false : isOpen;
   const isItem = node.items ? compileIsNormalized(node.items) : isOpen;
   return (value) => {
     if (typeof value !== "object") return true;

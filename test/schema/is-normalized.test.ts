@@ -18,6 +18,7 @@ const { value, schema } = fc.letrec((tie) => ({
       { type: "integer", default: 1 },
       { type: "integer", nullable: true },
       { type: "object" },
+      { type: "object", additionalProperties: true, "x-kubernetes-preserve-unknown-fields": true },
     ),
     fc.record({
       type: fc.constant("object"),
