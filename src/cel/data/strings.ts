@@ -39,6 +39,10 @@ function readDateTime(text: string): Timestamp | undefined {
   return text === "" ? new Timestamp(0n) : (parseTimestamp(text) ?? parseTimestamp(`${text}Z`));
 }
 
+export function isBase64(text: string): boolean {
+  return text.length % 4 === 0 && /^[A-Za-z\d+/]+={0,2}$/.test(text);
+}
+
 /** The `byte` format. Kubernetes decodes it with the URL alphabet, though it validates it with the standard one. */
 function readBytes(text: string): Uint8Array | undefined {
   const packed = text.replace(/[\r\n]/g, "");

@@ -1,5 +1,5 @@
 import { scan } from "../cost/model.js";
-import { isDateTime } from "../data/strings.js";
+import { isBase64, isDateTime } from "../data/strings.js";
 import { attempt, EvaluationError } from "../errors.js";
 import { List } from "../runtime/collections.js";
 import { parseDate } from "../runtime/time.js";
@@ -27,17 +27,14 @@ class NamedFormat extends Instance {
 
 const unless = (isValid: boolean, message: string): string[] => (isValid ? [] : [message]);
 
-function named({
-  limit,
-  pattern,
-  rule,
-  examples,
-}: {
+interface NameRule {
   limit: number;
   pattern: string;
   rule: string;
   examples: string[];
-}): Validator {
+}
+
+function named({ limit, pattern, rule, examples }: NameRule): Validator {
   const whole = new RegExp(`^(?:${pattern})$`);
   const shown = examples.map((example) => `'${example}', `).join(" or ");
   return (text) => [
@@ -117,7 +114,7 @@ const OTHER_VALIDATORS: Record<string, Validator> = {
     return outcome instanceof EvaluationError ? [outcome.message] : [];
   },
   uuid: (text) => unless(/^[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}$/i.test(text), "does not match the UUID format"),
-  byte: (text) => unless(text.length % 4 === 0 && /^[A-Za-z\d+/]+={0,2}$/.test(text), "invalid base64"),
+  byte: (text) => unless(isBase64(text), "invalid base64"),
   date: (text) => unless(parseDate(text) !== undefined, "invalid date"),
   datetime: (text) => unless(isDateTime(text), "invalid datetime"),
 };

@@ -51,7 +51,6 @@ const EQUALITY_COSTS = new Map([
   ["net.CIDR", 1],
   ["kubernetes.Quantity", 1],
   ["kubernetes.Semver", 1],
-
   ["kubernetes.NamedFormat", 7],
 ]);
 

@@ -1,6 +1,6 @@
 import { scan } from "../cost/model.js";
 import { fail, succeeds } from "../errors.js";
-import { compareScalars, Instance, MAX_INT, MIN_INT, type Datum } from "../runtime/value.js";
+import { compareScalars, fitsInt, Instance, MAX_INT, type Datum } from "../runtime/value.js";
 import { BOOL, DOUBLE, INT, opaque, STRING } from "../types.js";
 import { func, method, type Overload } from "./overload.js";
 import { rankingMethods } from "./ranking.js";
@@ -10,8 +10,6 @@ const QUANTITY = opaque<Quantity>("kubernetes.Quantity");
 /** A short text such as `1e999999999` stands for a number too long to write out. */
 const MAX_DIGITS = 10_000;
 const NANO = -9;
-
-const fitsInt = (value: bigint): boolean => value >= MIN_INT && value <= MAX_INT;
 
 function powerOfTen(exponent: number): bigint {
   return exponent > MAX_DIGITS ? fail("the quantity is too large to work with") : 10n ** BigInt(exponent);

@@ -1,6 +1,6 @@
 import { fail, noSuchOverload } from "../errors.js";
 import { DURATION, TIMESTAMP } from "../types.js";
-import { checkedInt, compareScalars, Instance, MAX_INT, MIN_INT, type Datum } from "./value.js";
+import { checkedInt, compareScalars, fitsInt, Instance, type Datum } from "./value.js";
 
 export const MILLISECOND = 1_000_000n;
 export const SECOND = 1000n * MILLISECOND;
@@ -119,5 +119,5 @@ export function parseDuration(text: string): Duration | undefined {
     total += BigInt(digits) * unit + BigInt(Math.trunc(Number(kept) * (Number(unit) / 10 ** kept.length)));
   } while (term.lastIndex < body.length);
   if (text.startsWith("-")) total = -total;
-  return total < MIN_INT || total > MAX_INT ? undefined : new Duration(total);
+  return fitsInt(total) ? new Duration(total) : undefined;
 }

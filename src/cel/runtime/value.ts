@@ -18,8 +18,10 @@ export const MAX_INT = 2n ** 63n - 1n;
 export const MIN_INT = -(2n ** 63n);
 export const MAX_UINT = 2n ** 64n - 1n;
 
+export const fitsInt = (value: bigint): boolean => value >= MIN_INT && value <= MAX_INT;
+
 export function checkedInt(value: bigint): bigint {
-  return value < MIN_INT || value > MAX_INT ? fail("integer overflow") : value;
+  return fitsInt(value) ? value : fail("integer overflow");
 }
 
 export class Uint extends Instance {

@@ -55,7 +55,7 @@ function readQuoted(source: string, opening: RegExpExecArray): Token {
 }
 
 const ESCAPE = /\\(?:([abfnrtv\\?"'`])|([0-3][0-7]{2})|[xX]([\da-fA-F]{2})|u([\da-fA-F]{4})|U([\da-fA-F]{8}))?/g;
-const CONTROLS: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
+export const CONTROLS: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
 
 function unescape(body: string, { isBytes, offset }: { isBytes: boolean; offset: number }): string {
   return body.replace(ESCAPE, (_, letter?: string, octal?: string, hex?: string, short?: string, long?: string) => {

@@ -1,5 +1,5 @@
 import { CompileError } from "../errors.js";
-import { countCharacters, MAX_INT, MAX_UINT, MIN_INT, Uint, type Datum } from "../runtime/value.js";
+import { countCharacters, fitsInt, MAX_UINT, Uint, type Datum } from "../runtime/value.js";
 import { childrenOf, type Element, type Expression } from "./ast.js";
 import { readToken, type Token } from "./lexer.js";
 import { expandMacro } from "./macros.js";
@@ -232,7 +232,7 @@ class Parser {
       if (Number.isFinite(magnitude)) value = isNegative ? -magnitude : magnitude;
     } else if (token.kind === "int") {
       const integer = BigInt(token.text) * (isNegative ? -1n : 1n);
-      if (integer >= MIN_INT && integer <= MAX_INT) value = integer;
+      if (fitsInt(integer)) value = integer;
     } else if (token.kind === "uint") {
       const integer = BigInt(token.text.slice(0, -1));
       if (integer <= MAX_UINT) value = new Uint(integer);

@@ -38,7 +38,7 @@ function* checkDefault(node: SchemaNode, written: Value, path: Path, embed: Embe
   const value = node.dialect === "helm" ? compileNormalizer(node)(written) : written;
   const asResource = embed ? toFieldErrors(faultsOf(checkResource, embed(value)), field) : [];
   for (const error of [...asResource, ...validateDefault(node, value, field)]) {
-    // Nor does it know the types of x-kubernetes-int-or-string at this stage.
+    // kube-apiserver does not hold a default to the types of x-kubernetes-int-or-string.
     if (node.dialect === "helm" || !error.message.includes("must be of type integer,string")) yield { ...error, path };
   }
 }

@@ -1,4 +1,4 @@
-import { isIpAddress } from "./network.js";
+import { parseAddress } from "../../cel/library/address.js";
 
 const ATOM = /[\w!#$%&'*+\-/=?^`{|}~.\u0080-\uffff]+/y;
 const QUOTED = /"((?:[\t !#-[\]-~\u0080-\uffff]|\\[\t -~\u0080-\uffff])*)"/y;
@@ -50,8 +50,7 @@ class AddressReader {
     const hasLocalPart = this.text[this.offset] === '"' ? Boolean(this.take(QUOTED)?.[1]) : this.dotAtom();
     if (!hasLocalPart || !this.has(/@[ \t]*/y)) return false;
     if (this.text[this.offset] !== "[") return this.dotAtom();
-    const literal = this.take(LITERAL)?.[1] ?? "";
-    return isIpAddress(literal);
+    return parseAddress(this.take(LITERAL)?.[1] ?? "") !== undefined;
   }
 
   private displayName(): boolean {

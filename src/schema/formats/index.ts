@@ -1,4 +1,4 @@
-import { isDateTime, readDuration } from "../../cel/data/strings.js";
+import { isBase64, isDateTime, readDuration } from "../../cel/data/strings.js";
 import { succeeds } from "../../cel/errors.js";
 import { assertRequestUrl } from "../../cel/library/parse-url.js";
 import { parseDate } from "../../cel/runtime/time.js";
@@ -32,7 +32,7 @@ function isRgbColor(text: string): boolean {
 /** Kubernetes ignores the dashes in a format's name. */
 const stringFormats = new Map<string, Format["test"]>([
   ["bsonobjectid", matching(/^[0-9a-f]{24}$/i)],
-  ["byte", (text) => text.length % 4 === 0 && /^[A-Za-z0-9+/]+={0,2}$/.test(text)],
+  ["byte", isBase64],
   ["cidr", isCidr],
   ["creditcard", isCreditCard],
   ["date", (text) => parseDate(text) !== undefined],

@@ -142,13 +142,5 @@ function objectBasics(node: SchemaNode, isResource: boolean): Basics {
     // A reserved word may also be written as it is, but cost estimation does not know it so.
     if (name === `__${key}__`) types.set(key, declaration.type);
   }
-  return {
-    form: "object",
-    type: objectOf(types),
-    properties,
-    fields,
-
-    maxSize: 0,
-    minBytes,
-  };
+  return { form: "object", type: objectOf(types), properties, fields, maxSize: 0, minBytes };
 }

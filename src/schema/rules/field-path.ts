@@ -1,8 +1,8 @@
+import { CONTROLS } from "../../cel/syntax/lexer.js";
 import { isSet } from "../keywords.js";
 import type { SchemaNode } from "../types.js";
 
 const STEP = /\.('(?:[^'\\]|\\.)*'|[^.[\]]+|.)|\['((?:[^'\\]|\\[abfnrtv'\\])*)'\]/y;
-const CONTROLS: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
 
 /** Adds a property to a field path as errors show it. */
 export function childField(field: string, name: string): string {

@@ -1,2 +1,2 @@
 export { checkRules } from "./check.js";
-export { compileRules, type RuleValidator } from "./validator.js";
+export { compileRules } from "./validator.js";

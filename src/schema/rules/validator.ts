@@ -8,7 +8,7 @@ import { childField } from "./field-path.js";
 import { readRules } from "./rule.js";
 import { compileChecks, Run, type RuleCheck, type Subject } from "./run.js";
 
-export interface RuleValidator {
+interface RuleValidator {
   /** Takes normalized values. With `old` it is an update: transition rules run, and what is unchanged is forgiven. */
   validate(value: Value, old?: Value): FieldError[];
 }

@@ -1,9 +1,9 @@
 import { formatDouble } from "../../cel/library/numbers.js";
 import { narrowInteger, type Values } from "../../values/value.js";
 import { numberAt } from "../keywords.js";
-import { allChecks, type Check, invalid, invalidInBody } from "./fault.js";
-import { isInt64 } from "./type.js";
 import type { SchemaNode } from "../types.js";
+import { allChecks, type Check, fault, invalidInBody, showValue } from "./fault.js";
+import { isInt64 } from "./type.js";
 
 type Numeric = number | bigint;
 
@@ -52,12 +52,9 @@ function compileMultipleOf(node: SchemaNode): Check<Numeric> | undefined {
     const used = isExact ? integerFactor : factor;
     const shown = isExact ? String(used) : formatDouble(factor);
     if (used <= 0) {
-      const fault = invalid(used, "");
-      faults.push({
-        ...fault,
-        describe: (field) =>
-          `${fault.describe(field)}factor MultipleOf declared for ${field} must be positive: ${shown}`,
-      });
+      const describe = (field: string): string =>
+        `Invalid value: ${showValue(used)}: factor MultipleOf declared for ${field} must be positive: ${shown}`;
+      faults.push(fault("FieldValueInvalid", describe));
     } else if (isExact ? BigInt(value) % BigInt(used) !== 0n : !isFloatMultiple(Number(value), factor)) {
       faults.push(invalidInBody(value, `should be a multiple of ${shown}`));
     }
