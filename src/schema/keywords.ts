@@ -14,7 +14,7 @@ export const UNION_KEY = "x-cozystack-union-key";
 
 export const JUNCTOR_LISTS = ["allOf", "anyOf", "oneOf"] as const;
 
-export interface KeywordType {
+interface KeywordType {
   name: string;
   fits: (value: Value) => boolean;
 }
@@ -69,7 +69,7 @@ export function stringsAt(schema: Values, keyword: string): string[] {
   return listAt(schema, keyword).filter((item) => typeof item === "string");
 }
 
-export interface Subschema {
+interface Subschema {
   schema: Values;
   /** The way to it from its parent. */
   steps: Path;

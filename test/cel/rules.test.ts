@@ -65,6 +65,12 @@ describe("Helm values are spared kube-apiserver's wrong comparisons", () => {
     const { errors } = compileSchema(withRules(schema, "self == oldSelf"), { dialect: "helm" }).admit(value, old);
     expect(errors).toHaveLength(isEqual ? 0 : 1);
   });
+
+  test("a set of lists, with one that the rule made", () => {
+    const lists = set({ type: "array", items: { type: "integer" } });
+    const schema = withRules(lists, "self + [[2]] == oldSelf", "oldSelf == self + [[2]]");
+    expect(compileSchema(schema, { dialect: "helm" }).validate([[1]], [[2], [1]])).toEqual([]);
+  });
 });
 
 test("a whole object shows its type and name to rules, and no other metadata", () => {

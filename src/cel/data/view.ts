@@ -172,9 +172,10 @@ class UnorderedList extends ListView {
     const mine = this.#byIdentity();
     return other.every((item) => {
       const identity = this.#identify(item);
-      if (typeof identity === "object") return this.includes(item);
       const match = mine.get(identity);
-      return match !== undefined && equals(match, item);
+      if (match !== undefined) return equals(match, item);
+      // A list or map that the rule made has no fingerprint, and may be on either side.
+      return (this.identifiedBy.length === 0 || typeof identity === "object") && this.includes(item);
     });
   }
 

@@ -3,7 +3,7 @@ import { UNION, UNION_KEY, UNION_MESSAGE } from "../keywords.js";
 import type { SchemaNode } from "../types.js";
 
 /** An object in which exactly one property is set. */
-export interface Union {
+interface Union {
   members: string[];
   message: string;
 }
