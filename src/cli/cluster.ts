@@ -1,8 +1,9 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { createKubeClient } from "../kube/client.js";
 import { loadKubeconfig } from "../kube/kubeconfig.js";
 import { isDnsLabel } from "../kube/names.js";
 import type { KubeClient } from "../kube/types.js";
+import { checkedText } from "./flags.js";
 
 export interface ClusterFlags {
   kubeconfig?: string;
@@ -15,8 +16,6 @@ export interface ConnectedCluster {
   client: KubeClient;
   /** From `-n`, else the context's or the pod's. */
   namespace: string;
-  /** Where to list: `namespace`, or nothing with `-A`, which outranks `-n`. */
-  scope: string | undefined;
 }
 
 /** Adds `--kubeconfig`, `--context`, `-n` and, unless it makes no sense for the command, `-A`. */
@@ -31,11 +30,10 @@ export function addClusterFlags(command: Command, { allNamespaces = true } = {})
 /** Makes no request yet. An idle client does not keep the process alive. */
 export function connect(flags: ClusterFlags): ConnectedCluster {
   const access = loadKubeconfig({ kubeconfig: flags.kubeconfig || undefined, context: flags.context || undefined });
-  const namespace = flags.namespace || access.namespace;
-  return { client: createKubeClient(access.connection), namespace, scope: flags.allNamespaces ? undefined : namespace };
+  return { client: createKubeClient(access.connection), namespace: flags.namespace || access.namespace };
 }
 
-export function parseNamespace(text: string): string {
-  if (text === "" || isDnsLabel(text)) return text;
-  throw new InvalidArgumentError("A namespace has up to 63 lower-case letters, digits and dashes.");
-}
+export const parseNamespace = checkedText(
+  (text) => text === "" || isDnsLabel(text),
+  "A namespace has up to 63 lower-case letters, digits and dashes.",
+);

@@ -20,6 +20,19 @@ export function wholeNumber(min: number, max: number): (text: string) => number 
   };
 }
 
+/** A parser for a flag whose text must pass a test. */
+export function checkedText(isRight: (text: string) => boolean, advice: string): (text: string) => string {
+  return (text) => {
+    if (isRight(text)) return text;
+    throw new InvalidArgumentError(advice);
+  };
+}
+
+/** The parser for a flag that may be repeated. */
+export function repeatable(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}
+
 /** Ends a command's help with command lines to try. */
 export function addExamples(command: Command, ...lines: string[]): Command {
   return command.addHelpText("after", `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`);

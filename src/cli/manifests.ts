@@ -3,6 +3,7 @@ import { type Document, documentsOf } from "../authoring/convert/documents.js";
 import { type Input, readInputs } from "../authoring/convert/inputs.js";
 import { objectsIn } from "../relations/manifests.js";
 import { formatLocation } from "../values/errors.js";
+import { repeatable } from "./flags.js";
 import { printWarnings } from "./output.js";
 
 export interface ManifestFile {
@@ -13,7 +14,7 @@ export interface ManifestFile {
 /** `-f`, which may be repeated, for a command that otherwise works on a cluster. */
 export function manifestsFlag(): Option {
   return new Option("-f, --filename <path>", "use manifests, not a cluster: a file, a folder, or - for standard input")
-    .argParser((path, earlier: string[] | undefined) => [...(earlier ?? []), path])
+    .argParser(repeatable)
     .conflicts(["kubeconfig", "context"]);
 }
 

@@ -5,9 +5,9 @@ import { normalizeDuration } from "../releases/application-duration.js";
 import { DEFAULT_RELEASE_SETTINGS, type ReleaseSettings } from "../releases/application-release.js";
 import { DEFAULT_LIMITS } from "../server/api.js";
 import { addClusterFlags, type ClusterFlags } from "./cluster.js";
-import { wholeNumber } from "./flags.js";
+import { checkedText, repeatable, wholeNumber } from "./flags.js";
 import { addMigrationFlags, type MigrationFlags } from "./migration-flags.js";
-import { checkedText, groupFlag, logLevelFlag } from "./server-flags.js";
+import { groupFlag, logLevelFlag } from "./server-flags.js";
 
 export interface ServeFlags extends ClusterFlags, MigrationFlags {
   port: number;
@@ -35,7 +35,6 @@ export function addServeFlags(command: Command): Command {
   const host = checkedText(isDnsSubdomain, "Give a host name in lower case, such as localhost.");
   const serviceName = checkedText(isDns1035Label, "Give up to 63 lower-case letters, digits and dashes.");
   const count = wholeNumber(2, 1_000_000);
-  const collect = (name: string, names: string[] = []): string[] => [...names, name];
   addClusterFlags(command, { allNamespaces: false })
     .option("--port <n>", "HTTPS port, or 0 for any that is free", wholeNumber(0, 65_535), 8443)
     .option("--bind-address <ip>", "address to listen on (default: all, or loopback with a loopback name)", address)
@@ -52,7 +51,7 @@ export function addServeFlags(command: Command): Command {
     .option(
       "--waive-admission <name>",
       "write although this policy or webhook configuration is not enforced; repeatable",
-      collect,
+      repeatable,
     )
     .option(
       "--max-requests <n>",
@@ -66,7 +65,7 @@ export function addServeFlags(command: Command): Command {
       "go on serving after SIGTERM (default: 5, or 0 with --external-name)",
       wholeNumber(0, 600),
     )
-    .addOption(logLevelFlag("info"));
+    .addOption(logLevelFlag());
 
   const { interval, retryInterval, installTimeout, upgradeTimeout, maxHistory } = DEFAULT_RELEASE_SETTINGS;
   command

@@ -1,15 +1,7 @@
-import { InvalidArgumentError, Option } from "commander";
+import { Option } from "commander";
 import { isDnsSubdomain } from "../kube/names.js";
 import { DEFAULT_GROUP } from "../releases/identity.js";
-import { LOG_LEVELS } from "../server/log.js";
-
-/** A parser for a flag whose text must pass a test. */
-export function checkedText(isRight: (text: string) => boolean, advice: string): (text: string) => string {
-  return (text) => {
-    if (isRight(text)) return text;
-    throw new InvalidArgumentError(advice);
-  };
-}
+import { checkedText } from "./flags.js";
 
 export function groupFlag(): Option {
   // The group is also a label's value.
@@ -19,6 +11,8 @@ export function groupFlag(): Option {
     .argParser(checkedText(isGroup, "Give a domain of up to 63 characters, such as apps.example.org."));
 }
 
-export function logLevelFlag(initial: (typeof LOG_LEVELS)[number]): Option {
-  return new Option("--log-level <level>", "least level to log").choices(LOG_LEVELS).default(initial);
+export function logLevelFlag(): Option {
+  return new Option("--log-level <level>", "least level to log")
+    .choices(["debug", "info", "warn", "error"])
+    .default("info");
 }

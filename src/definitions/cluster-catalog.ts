@@ -13,13 +13,14 @@ import { fingerprintOf } from "./compile.js";
 import { DEFINITIONS } from "./crds/definition.js";
 import { REVISIONS } from "./crds/revision.js";
 import { offeredVersions } from "./definition.js";
-import { type Loaded, loadDefinitions, type LoadOptions } from "./load.js";
+import { definitionsInService, type Loaded, loadDefinitions, type LoadOptions } from "./load.js";
 import { writeStatus } from "./status.js";
 import type { Catalog } from "./types.js";
 
 const RETRY_MS = 1000;
 /** A CRD or a permission can mend a problem without any change that we watch. */
 const RECHECK_MS = 5000;
+const IDLE_MS = 10 * 60_000;
 const OUTSIDE_PROBLEMS = ["VersionsPruned", "RevisionNotKept"];
 
 export interface WatchOptions extends Pick<LoadOptions, "check"> {
@@ -50,14 +51,14 @@ export function watchDefinitions({ client, log, signal, check }: WatchOptions): 
   let lastFailure: string | undefined;
 
   /** Gives the time after which to load again even if nothing changes. */
-  async function refresh(): Promise<number | undefined> {
+  async function refresh(): Promise<number> {
     try {
       loaded = await loadDefinitions(client, { keepsRevisions: true, check, previous: loaded });
-      if (signal.aborted) return undefined;
+      if (signal.aborted) return 0;
       publish(catalog, loaded);
       for (const entry of loaded) await report(entry);
       lastFailure = undefined;
-      return loaded.some(({ problem }) => OUTSIDE_PROBLEMS.includes(problem?.reason ?? "")) ? RECHECK_MS : undefined;
+      return loaded.some(({ problem }) => OUTSIDE_PROBLEMS.includes(problem?.reason ?? "")) ? RECHECK_MS : IDLE_MS;
     } catch (error) {
       const failure = loggable(error);
       if (!signal.aborted && failure !== lastFailure) log.warn({ error: failure }, "cannot load definitions");
@@ -69,15 +70,14 @@ export function watchDefinitions({ client, log, signal, check }: WatchOptions): 
   void (async () => {
     while (!signal.aborted) {
       changed = new AbortController();
-      const waitMs = await refresh();
-      await sleep(waitMs ?? 10 * 60_000, changed.signal);
+      await sleep(await refresh(), changed.signal);
     }
   })();
   return catalog;
 }
 
 function publish(catalog: CatalogState, loaded: readonly Loaded[]): void {
-  const definitions = loaded.flatMap(({ compiled }) => compiled?.definition ?? []);
+  const definitions = definitionsInService(loaded);
   const broken = loaded
     .filter(({ compiled, plural }) => !compiled && definitions.every((served) => served.plural !== plural))
     .map(({ name, kind, plural, object, problem }) => ({

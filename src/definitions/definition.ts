@@ -6,6 +6,7 @@ import { parseJson, stringifyJson } from "../values/json.js";
 import { formatPath, listAt, stringAt, valueAt } from "../values/path.js";
 import { isMap, type Value, type Values } from "../values/value.js";
 import { FieldReader, type Locate } from "./field-reader.js";
+import { pluralOf } from "./plural.js";
 import type { Definition } from "./types.js";
 import { readVersionSource, versionFields } from "./version-source.js";
 
@@ -108,9 +109,4 @@ export function defaultDefinition(name: string, converter: Converter): Values {
       release: { prefix: `${name}-`, chartRef: { kind: "ExternalArtifact", name: source, namespace: "cozy-system" } },
     },
   };
-}
-
-function pluralOf(singular: string): string {
-  if (/(s|x|z|ch|sh)$/.test(singular)) return `${singular}es`;
-  return /[^aeiou]y$/.test(singular) ? `${singular.slice(0, -1)}ies` : `${singular}s`;
 }

@@ -63,7 +63,7 @@ export async function openFolderCatalog(dirs: readonly string[], options: Folder
   return catalog;
 }
 
-/** Changes whenever a file that a definition is made from does. */
+/** Changes whenever a file in the package's `api/` or `cozyrds/` does. A definition that lies elsewhere is not watched. */
 async function signatureOf(dir: string): Promise<string> {
   const parts: string[] = [];
   for (const folder of [join(dir, "api"), join(dir, "cozyrds")]) {

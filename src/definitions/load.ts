@@ -43,6 +43,10 @@ export async function loadDefinitions(client: KubeClient, options: LoadOptions):
   return repeatOnConflict(() => loadOnce(client, options));
 }
 
+export function definitionsInService(loaded: readonly Loaded[]): Definition[] {
+  return loaded.flatMap(({ compiled }) => compiled?.definition ?? []);
+}
+
 async function loadOnce(client: KubeClient, options: LoadOptions): Promise<Loaded[]> {
   const objects = await listDefinitions(client);
   const revisions = await listRevisions(client);

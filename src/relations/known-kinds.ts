@@ -1,3 +1,4 @@
+import { pluralOf } from "../definitions/plural.js";
 import type { ApiResource } from "../kube/discovery.js";
 import { splitApiVersion } from "../kube/names.js";
 
@@ -58,7 +59,6 @@ export function guessResource(
 ): ApiResource {
   const { group, version, kind } = type;
   const singular = kind.toLowerCase();
-  const plural =
-    kind === "Endpoints" ? singular : `${singular.replace(/(?<=[^aeiou])y$/, "ie").replace(/(s|x|ch|sh)$/, "$1e")}s`;
+  const plural = kind === "Endpoints" ? singular : pluralOf(singular);
   return { group, version, kind, plural, singular, shortNames: [], isNamespaced, verbs: [] };
 }

@@ -1,7 +1,5 @@
 import { destination, type DestinationStream, type Logger, pino } from "pino";
 
-export const LOG_LEVELS = ["debug", "info", "warn", "error"] as const;
-
 /** One JSON object a line, on stderr unless another output is given. */
 export function createLog(level: string, output: DestinationStream = destination({ fd: 2, sync: true })): Logger {
   return pino(

@@ -3,7 +3,7 @@ import { type CheckOptions, checkPackage } from "../../authoring/check/check.js"
 import { type CheckFinding, isError } from "../../authoring/check/finding.js";
 import { reportAsAnnotations, reportAsJson, reportAsText } from "../../authoring/check/report.js";
 import type { OpenPackage } from "../../definitions/package.js";
-import { addExamples, outputFlag, wholeNumber } from "../flags.js";
+import { addExamples, outputFlag, repeatable, wholeNumber } from "../flags.js";
 import { print, printable, printJson } from "../output.js";
 import { groupFlag } from "../server-flags.js";
 
@@ -22,10 +22,7 @@ export function configure(command: Command): void {
     .option("--against <git-ref>", "also report breaking changes and changed manifests since this revision")
     .option("--count <n>", "how many values to generate for each version", wholeNumber(1, 1_000_000), 1000)
     .option("--seed <n>", "the seed of those values", wholeNumber(0, 2 ** 31 - 1), 1)
-    .option("-f, --values <file>", "platform values to render with; may be repeated", (file, files: string[] = []) => [
-      ...files,
-      file,
-    ])
+    .option("-f, --values <file>", "platform values to render with; may be repeated", repeatable)
     .option("--release-name <name>", 'the release to render as (default: the definition\'s prefix and "sample")')
     .option("-n, --namespace <name>", "the namespace to render in", "tenant-sample")
     .option("--definition <file>", "the ApplicationDefinition, if it is not in a usual place")

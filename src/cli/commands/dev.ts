@@ -33,7 +33,7 @@ export function configure(command: Command): void {
     )
     .option("--state <dir>", "folder for the stored applications and the kubeconfig", ".cozyschema")
     .addOption(groupFlag())
-    .addOption(logLevelFlag("info"))
+    .addOption(logLevelFlag())
     .action(dev);
   addExamples(
     command,

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { Loaded } from "../../definitions/load.js";
+import { definitionsInService } from "../../definitions/load.js";
 import { openPackage } from "../../definitions/package.js";
 import type { Definition } from "../../definitions/types.js";
 import { heldAt, saveHold } from "../../migration/hold.js";
@@ -77,10 +77,13 @@ async function tryPackage(fleet: ConnectedFleet, dir: string, flags: Flags): Pro
 
 async function run(fleet: ConnectedFleet, names: string[], flags: Flags): Promise<FleetReport> {
   const { all, chosen } = await loadKinds(fleet.client, { names, keepsRevisions: !flags.dryRun });
-  let definitions = servedOf(chosen);
+  let definitions = definitionsInService(chosen);
   if (flags.to !== undefined) definitions = holdAll(definitions, { version: flags.to, areNamed: names.length > 0 });
   if (flags.dryRun) {
-    return { kinds: await dryRun(fleet, { ...flags, definitions, known: servedOf(all) }), definitions: chosen };
+    return {
+      kinds: await dryRun(fleet, { ...flags, definitions, known: definitionsInService(all) }),
+      definitions: chosen,
+    };
   }
 
   if (flags.to !== undefined) await Promise.all(definitions.map((definition) => saveHold(fleet.client, definition)));
@@ -89,10 +92,6 @@ async function run(fleet: ConnectedFleet, names: string[], flags: Flags): Promis
     kinds.push(await migrateKind(fleet, { definition, limits: migrationLimits(flags), setAside: flags.setAside }));
   }
   return { kinds, definitions: chosen };
-}
-
-function servedOf(loaded: readonly Loaded[]): Definition[] {
-  return loaded.flatMap(({ compiled }) => compiled?.definition ?? []);
 }
 
 /** A kind that the user named must have the version. Of all kinds, those are taken that have it. */

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { definitionsInService } from "../../definitions/load.js";
 import type { Definition } from "../../definitions/types.js";
 import { standingOf, type Standing } from "../../migration/summary.js";
 import { survey } from "../../migration/survey.js";
@@ -17,7 +18,7 @@ async function status(names: string[], flags: FleetFlags): Promise<void> {
   const fleet = connectFleet(flags);
   const { chosen } = await loadKinds(fleet.client, { names, keepsRevisions: false });
   const kinds: KindReport[] = [];
-  for (const definition of chosen.flatMap(({ compiled }) => compiled?.definition ?? [])) {
+  for (const definition of definitionsInService(chosen)) {
     const releases: Standing[] = [];
     for await (const { release, state } of survey(fleet, { definition, charts: fleet.charts })) {
       releases.push(withContest(definition, standingOf(definition, release, state)));

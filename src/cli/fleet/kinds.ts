@@ -47,9 +47,10 @@ export function connectFleet(flags: FleetFlags): ConnectedFleet {
   } catch (error) {
     throw new CozyschemaError("usage", messageOf(error), { cause: error });
   }
-  const { client, scope } = connect({ ...flags, allNamespaces: flags.allNamespaces || !flags.namespace });
+  const { client } = connect(flags);
+  const namespace = flags.allNamespaces ? undefined : flags.namespace || undefined;
   const charts = clusterChartVersions(client, { patienceMs: CHART_PATIENCE_MS });
-  return { client, charts, store: createClusterStore(client), group: flags.group, namespace: scope, selector };
+  return { client, charts, store: createClusterStore(client), group: flags.group, namespace, selector };
 }
 
 /** The cluster's definitions, and those of them that the user named. */

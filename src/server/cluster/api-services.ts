@@ -5,7 +5,7 @@ import { clusterSource, listAll } from "../../kube/source.js";
 import type { KubeClient } from "../../kube/types.js";
 import { CozyschemaError } from "../../values/errors.js";
 import { mapAt, stringAt, stringMapAt } from "../../values/path.js";
-import { type Values } from "../../values/value.js";
+import type { Values } from "../../values/value.js";
 import { fingerprint } from "../discovery/openapi.js";
 import { servedVersions } from "../discovery/served.js";
 import { ensureObject, isOwn, OWN_LABELS } from "./objects.js";

@@ -1,19 +1,12 @@
+import { flag, list, map, text } from "../../definitions/crds/builders.js";
 import type { Values } from "../../values/value.js";
 
 export type GroupVersionKind = { group: string; version: string; kind: string };
 
 const META = "io.k8s.apimachinery.pkg.apis.meta.v1";
 
-const text = (description: string): Values => ({ type: "string", description });
-const time = (description: string): Values => ({ ...text(description), format: "date-time" });
+const time = (description: string): Values => text(description, { format: "date-time" });
 const integer = (description: string): Values => ({ type: "integer", format: "int64", description });
-const flag = (description: string): Values => ({ type: "boolean", description });
-const textMap = (description: string): Values => ({
-  type: "object",
-  description,
-  additionalProperties: { type: "string" },
-});
-const list = (description: string, items: Values): Values => ({ type: "array", description, items });
 const object = (description: string, properties: Values): Values => ({ type: "object", description, properties });
 
 export const reference = (name: string): Values => ({ $ref: `#/components/schemas/${name}` });
@@ -44,8 +37,8 @@ export const METADATA_FIELDS = {
   creationTimestamp: time("When the object was created."),
   deletionTimestamp: time("When deletion was asked for. The object goes once it has no finalizers."),
   deletionGracePeriodSeconds: integer("Set together with deletionTimestamp."),
-  labels: textMap("Keys and values by which objects are selected."),
-  annotations: textMap("Keys and values for tools."),
+  labels: map("Keys and values by which objects are selected.", { type: "string" }),
+  annotations: map("Keys and values for tools.", { type: "string" }),
   ownerReferences: list(
     "The object is collected when all of these are gone.",
     object("An owner.", OWNER_REFERENCE_FIELDS),

@@ -42,9 +42,9 @@ function parsePointer(pointer: string | undefined): string[] {
 export function applyJsonPatch(target: Value, operations: readonly PatchOperation[]): Value {
   // With a holder around it, the whole document is a member like any other.
   const holder: Values = { root: clone(target) };
+  const place = (path: readonly string[]): Place => locate(holder, path);
   let moved = 0;
   for (const { op, path, from = [], value } of operations) {
-    const place = locate.bind(undefined, holder);
     if (op === "test") {
       if (!isEqual(place(path).read() ?? null, value ?? null)) throw rejected(`the test of /${path.join("/")} failed`);
     } else if (op === "remove") {
