@@ -1,6 +1,6 @@
 import type { SchemaNode } from "../schema/types.js";
 import { shapeOfKey } from "../values/shape.js";
-import { isMap, type Value, type Values } from "../values/value.js";
+import { filterKeys, isMap, type Value, type Values } from "../values/value.js";
 
 /** Whether a schema has no place for a key, so that it would be pruned. */
 export function lacksKey(node: SchemaNode, key: string): boolean {
@@ -23,6 +23,5 @@ export function isReservedKey(key: string): boolean {
 }
 
 export function withoutReservedKeys(values: Values): Values {
-  if (!Object.keys(values).some(isReservedKey)) return values;
-  return Object.fromEntries(Object.entries(values).filter(([key]) => !isReservedKey(key)));
+  return Object.keys(values).some(isReservedKey) ? filterKeys(values, (key) => !isReservedKey(key)) : values;
 }

@@ -1,7 +1,7 @@
 import type { SchemaNode, SchemaOptions } from "../schema/types.js";
 import { withoutKeywords } from "../schema/without-keywords.js";
 import { shapeOfKey } from "../values/shape.js";
-import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../values/value.js";
+import { filterKeys, getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../values/value.js";
 import { matchProjected } from "./edits/match-items.js";
 import type { FieldSet } from "./ownership/field-set.js";
 import { translateFields } from "./ownership/translate.js";
@@ -69,10 +69,11 @@ export class ObjectConverter {
 
   /** A top-level field that was absent or empty stays so, unless something from another field has moved into it. */
   #withBlanksKept(input: Values, output: Content, { from, to }: { from: Version; to: Version }): Content {
-    const touched = [output.values, ...[...output.overlays.values()].map(({ keys }) => keys)].flatMap(Object.keys);
+    const touched = Object.keys(output.values);
+    for (const { keys } of output.overlays.values()) touched.push(...Object.keys(keys));
     const blanks = touched.filter((key) => isBlank(getOwn(input, key)));
     if (blanks.length === 0) return output;
-    const skeleton = Object.fromEntries(Object.entries(input).filter(([, value]) => isBlank(value)));
+    const skeleton = filterKeys(input, (key) => isBlank(input[key]));
     const invented = unlessTemplateFails(() =>
       Views.open(this.#tree, { version: from, values: skeleton, overlays: new Map() }).storeAs(to),
     );

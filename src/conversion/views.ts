@@ -103,8 +103,10 @@ export class Views {
       const link = this.#link(other, version);
       const projection = link.outward(this.spec(link.inner));
       if (isEqual(projection, whole(other))) continue;
-      const keys = mapKeysIn(this.spec(link.inner), link.inner.compiled.root);
-      const patch = makePatch(projection, whole(other), other.compiled.root, (text) => keys.has(text));
+      let keys: Set<string> | undefined;
+      const isKey = (text: string): boolean =>
+        (keys ??= mapKeysIn(this.spec(link.inner), link.inner.compiled.root)).has(text);
+      const patch = makePatch(projection, whole(other), other.compiled.root, isKey);
       overlays.set(other.name, { of: digest(projection), ...patch });
     }
     return { version, values: whole(version), overlays };

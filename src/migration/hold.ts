@@ -5,7 +5,8 @@ import type { Definition } from "../definitions/types.js";
 import { resourcePath } from "../kube/paths.js";
 import type { KubeClient } from "../kube/types.js";
 import { heldVersion, HOLD_ANNOTATION } from "../releases/chart-version.js";
-import { mapAt, stringAt } from "../values/path.js";
+import { withAnnotation } from "../values/annotations.js";
+import { stringAt } from "../values/path.js";
 import { goalOf } from "./state.js";
 
 const ACKNOWLEDGE_MS = 5000;
@@ -13,11 +14,8 @@ const POLL_MS = 100;
 
 /** The definition as it is when held at a version. At the newest version, a hold is lifted instead. */
 export function heldAt(definition: Definition, version: string): Definition {
-  const metadata = mapAt(definition.object, "metadata");
-  const annotations = { ...mapAt(metadata, "annotations") };
-  if (definition.converter.version(version).target === undefined) delete annotations[HOLD_ANNOTATION];
-  else annotations[HOLD_ANNOTATION] = version;
-  return { ...definition, object: { ...definition.object, metadata: { ...metadata, annotations } } };
+  const held = definition.converter.version(version).target === undefined ? undefined : version;
+  return { ...definition, object: withAnnotation(definition.object, HOLD_ANNOTATION, held) };
 }
 
 /** Stores the hold, or its absence, and gives a running controller time to see it, so that the two do not fight. */

@@ -3,7 +3,7 @@ import { keyOf } from "../releases/identity.js";
 import type { ReleaseStore } from "../releases/store.js";
 import { withStored } from "../releases/stored.js";
 import { mapAt } from "../values/path.js";
-import type { Values } from "../values/value.js";
+import { filterKeys, type Values } from "../values/value.js";
 import type { Pace } from "./pace.js";
 import type { MigrationState, Move } from "./state.js";
 
@@ -46,11 +46,8 @@ export async function migrateRelease(
 
 function updateOf(release: Values, { stored }: Move): Values {
   // The API server keeps its own managed fields and status when an update has none.
-  const metadata = { ...mapAt(release, "metadata") };
-  delete metadata.managedFields;
-  const update = withStored({ ...release, metadata }, stored);
-  delete update.status;
-  return update;
+  const metadata = filterKeys(mapAt(release, "metadata"), (key) => key !== "managedFields");
+  return withStored({ ...filterKeys(release, (key) => key !== "status"), metadata }, stored);
 }
 
 /** Why a write was refused, if trying again soon cannot help. The server's own message may quote values. */

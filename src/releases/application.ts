@@ -2,7 +2,7 @@ import type { Definition } from "../definitions/types.js";
 import { CozyschemaError } from "../values/errors.js";
 import { MAX_NESTING } from "../values/json.js";
 import { listAt, stringAt } from "../values/path.js";
-import { isMap, type Value, type Values } from "../values/value.js";
+import { filterKeys, isMap, type Value, type Values } from "../values/value.js";
 import { applicationMetadata } from "./application-metadata.js";
 import { storedOf } from "./stored.js";
 
@@ -46,9 +46,7 @@ function statusOf(release: Values): Values {
   const conditions = listAt(release, "status", "conditions")
     .filter(isMap)
     .filter(({ type }) => SHOWN_CONDITIONS.includes(type))
-    .map((condition) =>
-      Object.fromEntries(Object.entries(condition).filter(([key]) => CONDITION_FIELDS.includes(key))),
-    );
+    .map((condition) => filterKeys(condition, (key) => CONDITION_FIELDS.includes(key)));
   if (!version && conditions.length === 0) return {};
   return { status: { ...(version && { version }), ...(conditions.length > 0 && { conditions }) } };
 }

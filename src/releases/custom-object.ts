@@ -1,11 +1,11 @@
 import type { ObjectConverter } from "../conversion/object-converter.js";
 import { decodePreserved, encodePreserved, isFromLaterRelease, type Overlays } from "../conversion/preserved.js";
 import { splitApiVersion } from "../kube/names.js";
-import { preservedOf, withPreserved } from "./stored.js";
 import { RESOURCE_KEYS } from "../schema/object-meta.js";
 import { CozyschemaError } from "../values/errors.js";
 import { stringAt } from "../values/path.js";
-import type { Values } from "../values/value.js";
+import { filterKeys, type Values } from "../values/value.js";
+import { preservedOf, withPreserved } from "./stored.js";
 
 /** An object in another version of its CRD. Its metadata stays as it is, but for our annotation. */
 export function convertObject(converter: ObjectConverter, object: Values, apiVersion: string): Values {
@@ -24,9 +24,7 @@ export function convertObject(converter: ObjectConverter, object: Values, apiVer
 
 /** What conversion works on: `spec`, `status` and any other top-level fields. */
 export function contentOf(object: Values): Values {
-  const content = { ...object };
-  for (const key of RESOURCE_KEYS) delete content[key];
-  return content;
+  return filterKeys(object, (key) => !RESOURCE_KEYS.has(key));
 }
 
 /**

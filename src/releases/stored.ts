@@ -1,4 +1,5 @@
 import type { Stored } from "../conversion/types.js";
+import { withAnnotation } from "../values/annotations.js";
 import { CozyschemaError } from "../values/errors.js";
 import { parseJson, stringifyJson } from "../values/json.js";
 import { mapAt, stringAt } from "../values/path.js";
@@ -28,13 +29,7 @@ export function preservedOf(object: Values): Values | undefined {
 }
 
 export function withPreserved(object: Values, preserved: Values | undefined): Values {
-  const annotations = { ...mapAt(object, "metadata", "annotations") };
-  if (preserved === undefined) delete annotations[PRESERVED_ANNOTATION];
-  else annotations[PRESERVED_ANNOTATION] = stringifyJson(preserved);
-
-  const metadata: Values = { ...mapAt(object, "metadata"), annotations };
-  if (Object.keys(annotations).length === 0) delete metadata.annotations;
-  return { ...object, metadata };
+  return withAnnotation(object, PRESERVED_ANNOTATION, preserved && stringifyJson(preserved));
 }
 
 function parsePreserved(text: string): Values {

@@ -8,6 +8,8 @@ export const MAX_NESTING = 200;
 const LONG_INTEGER = /(?:^|[:,[])\s*-?\d{16}/;
 /** The tokens of valid JSON that carry data or nesting. A string is matched by its opening quote alone. */
 const TOKEN = /["[\]{}]|true|false|null|-?\d[\d.eE+-]*/g;
+/** Text that needs no escape. Testing for it is much quicker than a call of `JSON.stringify`. */
+const PLAIN_TEXT = /^[ !#-[\]-~]*$/;
 
 /** Parses JSON, keeping integers exact to 64 bits. Errors give a place and never quote the text. */
 export function parseJson(text: string, file?: string): Value {
@@ -83,29 +85,37 @@ export function stringifyJson(value: Value, indent = 0): string {
   try {
     return JSON.stringify(value, null, indent);
   } catch {
-    return write(value, { pad: " ".repeat(indent), sorted: false }, "");
+    return writeExactly(value, " ".repeat(indent), "");
   }
 }
 
-/** Compact JSON with sorted keys: equal values give equal text. */
-export function canonicalJson(value: Value): string {
-  return write(value, { pad: "", sorted: true }, "");
-}
-
-function write(value: Value, layout: { pad: string; sorted: boolean }, margin: string): string {
-  if (typeof value === "bigint") return value.toString();
-  if (typeof value !== "object" || value === null) return JSON.stringify(value);
-  const inner = margin + layout.pad;
-  let parts: string[];
-  if (isMap(value)) {
-    const entries = Object.entries(value);
-    if (layout.sorted) entries.sort(([left], [right]) => compareStrings(left, right));
-    const colon = layout.pad === "" ? ":" : ": ";
-    parts = entries.map(([key, item]) => JSON.stringify(key) + colon + write(item, layout, inner));
-  } else {
-    parts = value.map((item) => write(item, layout, inner));
-  }
-  const isFlat = layout.pad === "" || parts.length === 0;
+function writeExactly(value: Value, pad: string, margin: string): string {
+  if (typeof value !== "object" || value === null) return writeScalar(value);
+  const inner = margin + pad;
+  const colon = pad === "" ? ":" : ": ";
+  const parts = isMap(value)
+    ? Object.entries(value).map(([key, item]) => writeScalar(key) + colon + writeExactly(item, pad, inner))
+    : value.map((item) => writeExactly(item, pad, inner));
+  const isFlat = pad === "" || parts.length === 0;
   const body = isFlat ? parts.join(",") : `\n${inner}${parts.join(`,\n${inner}`)}\n${margin}`;
   return isMap(value) ? `{${body}}` : `[${body}]`;
+}
+
+/** Compact JSON with sorted keys: equal values give equal text. Stored digests are made of it, so it cannot change. */
+export function canonicalJson(value: Value): string {
+  if (typeof value !== "object" || value === null) return writeScalar(value);
+  let body = "";
+  if (Array.isArray(value)) {
+    for (const item of value) body += (body === "" ? "" : ",") + canonicalJson(item);
+    return `[${body}]`;
+  }
+  for (const key of Object.keys(value).sort(compareStrings)) {
+    body += `${body === "" ? "" : ","}${writeScalar(key)}:${canonicalJson(value[key] ?? null)}`;
+  }
+  return `{${body}}`;
+}
+
+function writeScalar(value: Exclude<Value, object>): string {
+  if (typeof value === "string" && PLAIN_TEXT.test(value)) return `"${value}"`;
+  return typeof value === "bigint" ? value.toString() : JSON.stringify(value);
 }

@@ -29,6 +29,13 @@ export function setOwn<T>(map: Record<string, T>, key: string, value: T): void {
   }
 }
 
+/** A copy of a map with only some of its keys. Unlike `delete`, it leaves an object that V8 handles quickly. */
+export function filterKeys(map: Readonly<Values> | undefined, isKept: (key: string) => boolean): Values {
+  const kept: Values = {};
+  for (const key in map) if (isKept(key)) setOwn(kept, key, map[key] ?? null);
+  return kept;
+}
+
 /** The one representation of an integer: a `number` when that is exact. */
 export function narrowInteger(value: bigint): number | bigint {
   const number = Number(value);

@@ -40,3 +40,8 @@ test("canonical JSON sorts keys", () => {
     '{"a":null,"b":[{"c":1152921504606846976,"d":1}]}',
   );
 });
+
+test("canonical JSON escapes keys and text as the built-in writer does", () => {
+  const units = Array.from({ length: 0x10000 }, (_, unit) => `a${String.fromCharCode(unit)}`);
+  expect(units.filter((text) => canonicalJson({ [text]: text }) !== JSON.stringify({ [text]: text }))).toEqual([]);
+});

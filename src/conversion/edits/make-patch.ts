@@ -3,17 +3,7 @@ import { mapAt, valueAt } from "../../values/path.js";
 import { shapeOfKey } from "../../values/shape.js";
 import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../../values/value.js";
 import { invert, isAscending, itemKeys, matchProjected, uniqueKeys } from "./match-items.js";
-import {
-  type Addition,
-  digest,
-  itemIds,
-  keyOf,
-  shortId,
-  type ListPatch,
-  type MapPatch,
-  type Patch,
-  type TextPatch,
-} from "./patch.js";
+import { digest, itemIds, keyOf, shortId, type ListPatch, type MapPatch, type Patch, type TextPatch } from "./patch.js";
 import { makeSplices } from "./splices.js";
 
 /** Whether a text is the key of a map in the values that the patched ones are projected from. */
@@ -54,9 +44,10 @@ function patchList(from: Value[], to: Value[], node: SchemaNode | undefined, isK
     const inner = patchValue(from[index], match === undefined ? undefined : to[match], node?.items, isKey);
     if (inner) setOwn(patch.items, id, inner);
   });
-  const places = ids.flatMap((id, index) => (Object.hasOwn(patch.items, id) ? [[id, index] as const] : []));
-  if (places.length > 0 && !hasKeys && by === undefined)
-    patch.places = { of: digest(ids), at: Object.fromEntries(places) };
+  if (!hasKeys && by === undefined) {
+    const places = ids.map((id, index) => [id, index] as const).filter(([id]) => Object.hasOwn(patch.items, id));
+    if (places.length > 0) patch.places = { of: digest(ids), at: Object.fromEntries(places) };
+  }
 
   const origins = invert(matches, to.length);
   const kept = origins.filter((index) => index !== undefined);
@@ -65,11 +56,11 @@ function patchList(from: Value[], to: Value[], node: SchemaNode | undefined, isK
   }
 
   const taken = new Set(ids);
-  const add = to.flatMap((item, at): Addition[] => {
-    if (origins[at] !== undefined) return [];
-    return [taken.has(keyOf(item, node, by)) ? { at, item, again: true } : { at, item }];
+  to.forEach((item, at) => {
+    if (origins[at] !== undefined) return;
+    (patch.add ??= []).push(taken.has(keyOf(item, node, by)) ? { at, item, again: true } : { at, item });
   });
-  return add.length > 0 ? { ...patch, add } : patch;
+  return patch;
 }
 
 function findKeyField(list: readonly Value[], isKey: KeyTest): string | undefined {

@@ -55,6 +55,7 @@ export function matchEdited(before: readonly Value[], after: readonly Value[], n
  * little then, as two items may differ only in what was lost, so position counts for more.
  */
 export function matchProjected(left: readonly Value[], right: readonly Value[], node?: SchemaNode): Matches {
+  if (left.length === 0 || right.length === 0) return left.map(() => undefined);
   const byKey = matchByKey(left, right, node);
   if (byKey) return left.length === right.length ? withRespelledKeys(byKey, left, right) : byKey;
   const first = left[0];
