@@ -171,6 +171,6 @@ class Mirror<T> implements Informer<T> {
   }
 }
 
-function versionOf(object: Values): string {
+export function versionOf(object: Values): string {
   return stringAt(object, "metadata", "resourceVersion") ?? "";
 }

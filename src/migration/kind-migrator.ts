@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type { Definition } from "../definitions/types.js";
 import { hasStatus, KubeError } from "../kube/errors.js";
-import { type Informer, startInformer } from "../kube/informer.js";
+import { type Informer, startInformer, versionOf } from "../kube/informer.js";
 import { formatLabelSelector, type LabelSelector } from "../kube/selectors.js";
 import { sleep } from "../kube/time.js";
 import type { ChartVersions } from "../releases/chart-version.js";
@@ -18,7 +18,7 @@ import { WorkQueue } from "./queue.js";
 import { Reverts } from "./reverts.js";
 import { SeenCharts } from "./seen-charts.js";
 import { assess, chartFor, type MigrationState, type Move } from "./state.js";
-import { type Standing, standingOf } from "./summary.js";
+import { standingOf, Standings } from "./summary.js";
 import { Upgrades } from "./upgrades.js";
 import { describeRefusal, migrateRelease } from "./write.js";
 
@@ -47,13 +47,16 @@ export interface KindOptions {
 export class KindMigrator {
   readonly definition: Definition;
   readonly charts = new SeenCharts();
+  /** A release that has not had its turn yet is judged by its stamp alone. */
+  readonly standings: Standings;
   /** Whether this migrator has paused itself. */
   isHalted = false;
   readonly #options: KindOptions;
   readonly #stop = new AbortController();
   readonly #releases: Informer<PackedRelease>;
   readonly #queue: WorkQueue;
-  readonly #standings = new Map<string, Standing>();
+  /** The resourceVersion of each write of ours that has left nothing to do, until the watch shows it. */
+  readonly #finalWrites = new Map<string, string>();
   readonly #failures = new Map<string, number>();
   readonly #reverts = new Reverts();
   readonly #upgrades: Upgrades;
@@ -61,6 +64,7 @@ export class KindMigrator {
   constructor(options: KindOptions) {
     const { definition, store, group, namespace, limits, observer } = options;
     this.definition = definition;
+    this.standings = new Standings(definition);
     this.#options = options;
     this.#upgrades = new Upgrades(limits.maxFailures);
     this.#queue = new WorkQueue(limits.concurrency, (key) => this.#reconcile(key));
@@ -75,6 +79,8 @@ export class KindMigrator {
       },
       keep: (release) => (belongsTo(release, definition, group) ? new PackedRelease(definition, release) : undefined),
       onChange: (key, release) => {
+        if (release === undefined) this.standings.delete(key);
+        else if (this.standings.get(key) === undefined) this.standings.set(key, release.presumed);
         this.#followUpgrade(key, release);
         this.#queue.add(key);
       },
@@ -93,11 +99,6 @@ export class KindMigrator {
     return this.isSynced && this.#queue.isIdle && [...this.#failures.values()].every((count) => count > PROMPT_RETRIES);
   }
 
-  /** A release that has not had its turn yet is judged by its stamp alone. */
-  standings(): Standing[] {
-    return [...this.#releases.items].map(([key, { presumed }]) => this.#standings.get(key) ?? presumed);
-  }
-
   /** Resolves once no write is under way. */
   async stop(): Promise<void> {
     this.#stop.abort();
@@ -106,8 +107,11 @@ export class KindMigrator {
 
   async #reconcile(key: string): Promise<void> {
     const { definition, store, pace, observer } = this.#options;
-    const known = this.#releases.items.get(key)?.unpack();
-    if (known === undefined) return this.#forget(key);
+    const packed = this.#releases.items.get(key);
+    if (packed === undefined) return this.#forget(key);
+    const isOwnWrite = this.#finalWrites.get(key) === packed.resourceVersion;
+    if (this.#finalWrites.delete(key) && isOwnWrite) return;
+    const known = packed.unpack();
     try {
       const context = {
         store,
@@ -123,7 +127,7 @@ export class KindMigrator {
       if (!move.isBack) this.#upgrades.recordWrite(key, release);
       this.#followUpgrade(key, this.#releases.items.get(key));
       observer.migrated(definition, release, move);
-      await this.#assess(key, release);
+      if ((await this.#assess(key, release))?.kind === "current") this.#finalWrites.set(key, versionOf(release));
     } catch (error) {
       if (!this.#stop.signal.aborted) this.#retry(key, known, error);
     }
@@ -152,8 +156,8 @@ export class KindMigrator {
 
   #record(key: string, release: Values, state: MigrationState): void {
     const standing = standingOf(this.definition, release, state);
-    const isNews = standing.reason !== this.#standings.get(key)?.reason;
-    this.#standings.set(key, standing);
+    const isNews = standing.reason !== this.standings.get(key)?.reason;
+    this.standings.set(key, standing);
     if (isNews && ["blocked", "held", "contested"].includes(state.kind)) {
       this.#options.observer.stuck(this.definition, release, standing);
     }
@@ -174,12 +178,13 @@ export class KindMigrator {
   }
 
   #forget(key: string): void {
-    for (const memory of [this.#standings, this.#failures]) memory.delete(key);
+    for (const memory of [this.standings, this.#failures, this.#finalWrites]) memory.delete(key);
     for (const memory of [this.#reverts, this.charts]) memory.forget(key);
   }
 
   #followUpgrade(key: string, release: PackedRelease | undefined): void {
-    const failed = this.#upgrades.isAwaited(key) ? this.#upgrades.observe(key, release?.unpack()) : undefined;
+    if (!this.#upgrades.awaits(key, release?.reportedGeneration ?? Infinity)) return;
+    const failed = this.#upgrades.observe(key, release?.unpack());
     if (failed === undefined || this.isHalted) return;
     this.isHalted = true;
     this.#options.observer.upgradesFail(this.definition, failed);

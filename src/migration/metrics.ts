@@ -1,7 +1,6 @@
 import { Counter, Gauge, type Registry } from "prom-client";
 import { pauseOf } from "./controls.js";
 import type { KindMigrator } from "./kind-migrator.js";
-import { summarize } from "./summary.js";
 
 export type WriteCounter = Counter<"kind" | "result">;
 
@@ -17,9 +16,8 @@ export function registerMetrics(registry: Registry, leading: () => KindMigrator[
       labelNames: ["kind", label],
       collect() {
         this.reset();
-        for (const migrator of synced()) {
-          const { definition } = migrator;
-          for (const [value, count] of Object.entries(summarize(definition, migrator.standings())[`${label}s`])) {
+        for (const { definition, standings } of synced()) {
+          for (const [value, count] of Object.entries(standings.summary()[`${label}s`])) {
             this.set({ kind: definition.kind, [label]: value }, count);
           }
         }

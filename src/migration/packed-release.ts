@@ -1,38 +1,34 @@
 import type { Definition } from "../definitions/types.js";
+import { versionOf } from "../kube/informer.js";
 import { keyOf } from "../releases/identity.js";
-import { parseDeepJson, stringifyJson } from "../values/json.js";
+import { pack, type Packed, unpack } from "../values/packed.js";
 import { listAt, mapAt, valueAt } from "../values/path.js";
 import { isMap, type Values } from "../values/value.js";
 import { countedVersion, goalOf } from "./state.js";
 import type { Standing } from "./summary.js";
+import { reportedGenerationOf } from "./upgrades.js";
 
 const OWNS_VALUES = { "f:spec": { "f:values": {} } };
 
-/** A release as the controller holds it. As text it takes a fraction of the heap, and a fleet is mostly at rest. */
+/** A release as the controller holds it: packed, since a fleet is mostly at rest, beside what is asked of it often. */
 export class PackedRelease {
   /** Where it stands by its stamp alone. */
   readonly presumed: Standing;
-  readonly #content: string | Values;
+  readonly resourceVersion: string;
+  readonly reportedGeneration: number;
+  readonly #content: Packed;
 
   constructor(definition: Definition, release: Values) {
     const version = countedVersion(definition.converter, release);
     const state = version === goalOf(definition) ? "current" : "pending";
     this.presumed = { ...keyOf(release), version, state, reason: undefined, matchesChart: false };
+    this.resourceVersion = versionOf(release);
+    this.reportedGeneration = reportedGenerationOf(release);
     this.#content = pack(slim(release));
   }
 
   unpack(): Values {
-    return typeof this.#content === "string" ? (parseDeepJson(this.#content) as Values) : this.#content; // It was a map.
-  }
-}
-
-/** One that nests too deep to be written stays as it is, so that it is still reported. */
-function pack(release: Values): string | Values {
-  try {
-    return stringifyJson(release);
-  } catch (error) {
-    if (error instanceof RangeError) return release;
-    throw error;
+    return unpack(this.#content);
   }
 }
 

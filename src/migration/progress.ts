@@ -3,7 +3,7 @@ import type { Values } from "../values/value.js";
 import { describePause, pauseOf, UPGRADES_FAILING } from "./controls.js";
 import type { KindMigrator } from "./kind-migrator.js";
 import { goalOf } from "./state.js";
-import { describeCounts, summarize } from "./summary.js";
+import { describeCounts } from "./summary.js";
 
 const MAX_CONTESTED = 20;
 
@@ -19,15 +19,14 @@ const REASONS = [
 
 /** What the status of a definition says about its releases. */
 export function progressOf(migrator: KindMigrator): { condition: Condition; fields: Values } {
-  const { definition } = migrator;
-  const standings = migrator.standings();
-  const summary = summarize(definition, standings);
+  const { definition, standings } = migrator;
+  const summary = standings.summary();
   const reason = REASONS.find(([state]) => summary.states[state])?.[1];
   const pause = migrator.isHalted ? UPGRADES_FAILING : pauseOf(definition);
   const counts = `Releases on their way to ${goalOf(definition)}: ${describeCounts(summary.states)}`;
   const message = pause === undefined ? counts : `${counts}; ${describePause(definition, pause)}`;
 
-  const contested = standings
+  const contested = (summary.states.contested ? standings.all() : [])
     .filter(({ state }) => state === "contested")
     .slice(0, MAX_CONTESTED)
     .map(({ namespace, name, reason = "" }) => ({ namespace, name, reason }));

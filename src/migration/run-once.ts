@@ -57,10 +57,10 @@ export async function migrateOnce(options: RunOptions): Promise<RunResult> {
     while (!migrator.isSettled) {
       await delay(POLL_MS);
       if (listFailure !== undefined) throw listFailure;
-      const pending = migrator.standings().filter(({ state }) => state === "pending").length;
+      const pending = migrator.standings.summary().states.pending ?? 0;
       options.onProgress({ done: migrated.size, total: migrated.size + pending });
     }
-    return { standings: migrator.standings(), migrated };
+    return { standings: migrator.standings.all(), migrated };
   } finally {
     await migrator.stop();
     await announcer.flush();

@@ -1,5 +1,5 @@
 import { listAt, stringAt, valueAt } from "../values/path.js";
-import type { Values } from "../values/value.js";
+import type { Value, Values } from "../values/value.js";
 import { generationOf } from "./reverts.js";
 
 /** The reasons that helm-controller gives when Helm ran and failed, or had to be undone. */
@@ -22,8 +22,10 @@ export class Upgrades {
     if (this.#maxFailures > 0) this.#awaited.set(key, generationOf(release));
   }
 
-  isAwaited(key: string): boolean {
-    return this.#awaited.has(key);
+  /** Whether a report on a generation of a release could be the one that is missing. */
+  awaits(key: string, reportedGeneration: number): boolean {
+    const generation = this.#awaited.get(key);
+    return generation !== undefined && reportedGeneration >= generation;
   }
 
   /** Takes in a release, or that it is gone. Gives the keys of the failed ones when they become too many. */
@@ -41,11 +43,22 @@ export class Upgrades {
   }
 }
 
+/** The latest generation of a release that Flux has said anything about. */
+export function reportedGenerationOf(release: Values): number {
+  return listAt(release, "status", "conditions").reduce<number>(
+    (latest, condition) => Math.max(latest, observedBy(condition, release)),
+    0,
+  );
+}
+
+function observedBy(condition: Value, release: Values): number {
+  return Number(valueAt(condition, "observedGeneration") ?? valueAt(release, "status", "observedGeneration")) || 0;
+}
+
 /** Whether the upgrade failed. An older failure says nothing: until it is migrated, the guard fails every release. */
 function verdictOn(release: Values, generation: number): boolean | undefined {
   for (const condition of listAt(release, "status", "conditions")) {
-    const observed = valueAt(condition, "observedGeneration") ?? valueAt(release, "status", "observedGeneration");
-    if (!(Number(observed) >= generation)) continue;
+    if (observedBy(condition, release) < generation) continue;
     const [type, status, reason = ""] = ["type", "status", "reason"].map((field) => stringAt(condition, field));
     if ((type === "Ready" || type === "Released") && status === "False" && FAILURE.test(reason)) return true;
     if (type === "Ready" && status === "True") return false;
