@@ -29,10 +29,12 @@ export function identityLabels({ kind }: Kind, name: string, group = DEFAULT_GRO
 
 /** Selects the releases of a kind. A selector cannot see the prefix, so check each result with `belongsTo`. */
 export function releaseSelector({ kind }: Pick<Kind, "kind">, group = DEFAULT_GROUP): LabelSelector {
-  return [
-    { key: KIND_LABEL, operator: "=", values: [kind] },
-    { key: GROUP_LABEL, operator: "=", values: [group] },
-  ];
+  return [{ key: KIND_LABEL, operator: "=", values: [kind] }, ...groupSelector(group)];
+}
+
+/** Selects the releases of every kind in an API group. */
+export function groupSelector(group: string): LabelSelector {
+  return [{ key: GROUP_LABEL, operator: "=", values: [group] }];
 }
 
 /** Whether a release is an application of a kind: it has the kind's labels, and a name after the kind's prefix. */

@@ -8,6 +8,7 @@ import type { KubeClient } from "../../kube/types.js";
 import { startUpkeep } from "../../kube/upkeep.js";
 import type { ReleaseSettings } from "../../releases/application-release.js";
 import type { ChartVersions } from "../../releases/chart-version.js";
+import { withMirror } from "../../releases/mirrored-store.js";
 import type { ReleaseStore } from "../../releases/store.js";
 import { watchAdmission } from "../access/admission.js";
 import { startClusterAccess } from "../access/cluster-access.js";
@@ -78,7 +79,7 @@ export async function startClusterServer(options: ClusterServerOptions): Promise
     signal,
   });
   const admission = watchAdmission({ ...options, onError: complain("read the admission rules") });
-  const backend = { ...options, admissionObstacle: admission.obstacle };
+  const backend = { ...options, store: withMirror(options.store, options), admissionObstacle: admission.obstacle };
   listener.mount("/", createApi({ ...options, backend, access, closing: listener.closing }));
   listener.addReadinessCheck("definitions", () => catalog.isLoaded);
   listener.addReadinessCheck("authentication", access.isSynced);

@@ -2,7 +2,7 @@ import { compareVersionPriority } from "../../kube/names.js";
 import { assertLoaded, type ServedKind, servedKinds } from "../discovery/served.js";
 import { methodNotAllowed, unavailable, unknownPath } from "../failures.js";
 import { chooseRepresentation, notAcceptable } from "../http/media.js";
-import type { Backend, Call, Reply, ResourceRoute, Scope } from "../types.js";
+import type { Backend, Call, NamespacedScope, Reply, ResourceRoute, Scope } from "../types.js";
 import { create } from "./create.js";
 import { remove, removeCollection } from "./delete.js";
 import { list } from "./list.js";
@@ -24,17 +24,17 @@ export async function serveResource(backend: Backend, call: Call, route: Resourc
     if (verb === "create") return create(namespaced);
     if (verb === "deletecollection") return removeCollection(namespaced);
   } else {
-    if (verb === "get")
-      return {
-        kind: "object",
-        code: 200,
-        object: present(scope, await getRelease(namespaced, name, call.query.resourceVersion)),
-      };
+    if (verb === "get") return get(namespaced, name);
     if (verb === "update") return replace(namespaced, name);
     if (verb === "patch") return patch(namespaced, name);
     if (verb === "delete") return remove(namespaced, name);
   }
   throw methodNotAllowed();
+}
+
+async function get(scope: NamespacedScope, name: string): Promise<Reply> {
+  const release = await getRelease(scope, name, scope.call.query.resourceVersion);
+  return { kind: "object", code: 200, object: present(scope, release) };
 }
 
 function scopeOf(backend: Backend, call: Call, route: ResourceRoute): Scope {
