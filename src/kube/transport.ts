@@ -1,6 +1,7 @@
 import http, { type IncomingMessage, type OutgoingHttpHeaders } from "node:http";
 import https from "node:https";
 import { isIP } from "node:net";
+import { createSecureContext } from "node:tls";
 import { urlToHttpOptions } from "node:url";
 import { CozyschemaError } from "../values/errors.js";
 import { stringifyJson } from "../values/json.js";
@@ -38,15 +39,14 @@ export function createTransport(connection: Connection, timeoutMs: number): Tran
   const protocol = url.protocol === "https:" ? https : http;
   const { hostname, port } = urlToHttpOptions(url);
   const prefix = url.pathname.replace(/\/+$/, "");
-  const tls: https.AgentOptions = {
-    ca: connection.certificateAuthority,
-    rejectUnauthorized: connection.skipTlsVerify !== true,
-  };
-  const { tlsServerName } = connection;
-  if (tlsServerName !== undefined && isIP(tlsServerName) === 0) tls.servername = tlsServerName;
-  const pool = new protocol.Agent({ ...tls, keepAlive: true, maxSockets: MAX_SOCKETS, timeout: IDLE_SOCKET_MS });
-  // A watch holds its connection for minutes, so it must not take one from the pool.
-  const unpooled = new protocol.Agent(tls);
+  let agents: Agents | undefined;
+
+  /** A connection belongs to the certificate that it was made with. */
+  function agentsFor({ certificate, key }: Credentials): Agents {
+    if (agents !== undefined && agents.certificate === certificate && agents.key === key) return agents;
+    close();
+    return (agents = createAgents(protocol, connection, { certificate, key }));
+  }
 
   function send(exchange: Exchange, credentials: Credentials): Promise<IncomingMessage> {
     const body = exchange.body === undefined ? undefined : Buffer.from(stringifyJson(exchange.body));
@@ -58,9 +58,7 @@ export function createTransport(connection: Connection, timeoutMs: number): Tran
         method: exchange.method,
         path: prefix + exchange.path + formatQuery(exchange.query),
         headers: { ...connection.headers, ...headersOf(exchange, credentials, body) },
-        agent: exchange.isWatch ? unpooled : pool,
-        cert: credentials.certificate,
-        key: credentials.key,
+        agent: agentsFor(credentials)[exchange.isWatch ? "unpooled" : "pool"],
         signal: exchange.signal,
         timeout: timeoutMs,
       });
@@ -80,10 +78,28 @@ export function createTransport(connection: Connection, timeoutMs: number): Tran
   }
 
   function close(): void {
-    for (const socket of Object.values(pool.freeSockets).flat()) socket?.destroy();
+    for (const socket of Object.values(agents?.pool.freeSockets ?? {}).flat()) socket?.destroy();
   }
 
   return { origin: url.origin, send, close };
+}
+
+interface Agents extends Credentials {
+  pool: http.Agent;
+  /** A watch holds its connection for minutes, so it must not take one from the pool. */
+  unpooled: http.Agent;
+}
+
+function createAgents(protocol: typeof http | typeof https, connection: Connection, client: Credentials): Agents {
+  const { certificateAuthority: ca, tlsServerName } = connection;
+  const tls: https.AgentOptions = {
+    // Given PEM text instead, Node parses it for each connection and makes a key of it for each request.
+    secureContext: createSecureContext({ ca, cert: client.certificate, key: client.key }),
+    rejectUnauthorized: connection.skipTlsVerify !== true,
+  };
+  if (tlsServerName !== undefined && isIP(tlsServerName) === 0) tls.servername = tlsServerName;
+  const pool = new protocol.Agent({ ...tls, keepAlive: true, maxSockets: MAX_SOCKETS, timeout: IDLE_SOCKET_MS });
+  return { ...client, pool, unpooled: new protocol.Agent(tls) };
 }
 
 function headersOf(exchange: Exchange, { authorization }: Credentials, body: Buffer | undefined): OutgoingHttpHeaders {
