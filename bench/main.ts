@@ -1,7 +1,7 @@
 // Measures each piece of work beside its peer, and prints the ratios. docs/benchmarks.md has the method.
 import { parseArgs } from "node:util";
 import { conversionRows } from "./conversion.js";
-import { fleetRows } from "./fleet.js";
+import { fleetRows } from "./fleet/index.js";
 import { printRows } from "./report.js";
 import { startUpRows } from "./start-up.js";
 import { webhookRows } from "./webhook.js";
