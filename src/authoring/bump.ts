@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readApplicationSchemas } from "../definitions/application-schema.js";
 import { compilePackage, openPackage, packageOf, type OpenPackage } from "../definitions/package.js";
-import { isRankedVersion } from "../kube/names.js";
+import { isRankedVersion } from "../values/names.js";
 import { CozyschemaError } from "../values/errors.js";
 import { mapAt, stringAt } from "../values/path.js";
 import type { Values } from "../values/value.js";

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import { type Command, InvalidArgumentError } from "commander";
-import { isDns1035Label, isDnsSubdomain } from "../kube/names.js";
+import { isDns1035Label, isDnsSubdomain } from "../values/names.js";
 import { normalizeDuration } from "../releases/application-duration.js";
 import { DEFAULT_RELEASE_SETTINGS, type ReleaseSettings } from "../releases/application-release.js";
 import { DEFAULT_LIMITS } from "../server/api.js";

@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import { isDnsSubdomain } from "../kube/names.js";
+import { isDnsSubdomain } from "../values/names.js";
 import { DEFAULT_GROUP } from "../releases/identity.js";
 import { checkedText } from "./flags.js";
 

@@ -1,6 +1,6 @@
 import { RULES_NOT_CHECKED } from "../schema/validation/validator.js";
 import { differences } from "../values/differences.js";
-import { CozyschemaError, type FieldError } from "../values/errors.js";
+import { type FieldError, unlessRefused } from "../values/errors.js";
 import { formatPath, type Path, valueAt } from "../values/path.js";
 import { isEqual, isMap, type Value, type Values } from "../values/value.js";
 import { fewestChanges } from "./edits/fewest-changes.js";
@@ -44,14 +44,12 @@ function trace(
 ): Path | undefined {
   const faultsOf = (spec: Values): string[] =>
     errorsOf(spec).flatMap(({ field, reason }) => (field === error.field && reason === error.reason ? [field] : []));
-  let undone: Values;
-  try {
-    if (faultsOf(before).length > 0) return undefined;
-    undone = fewestChanges({ from: after, toward: before, node: version.compiled.root, faultsOf }).values;
-  } catch (failure) {
-    if (failure instanceof CozyschemaError) return undefined;
-    throw failure;
-  }
+  const undo = (): Values | undefined =>
+    faultsOf(before).length > 0
+      ? undefined
+      : fewestChanges({ from: after, toward: before, node: version.compiled.root, faultsOf }).values;
+  const undone = unlessRefused(undo);
+  if (undone === undefined) return undefined;
   const causes = differences(after, undone);
   const leaves = causes.flatMap((cause) => [...pathsIn(valueAt(after, ...cause), cause)]);
   const alike = leaves.filter(

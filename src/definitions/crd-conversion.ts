@@ -1,6 +1,6 @@
 import { ObjectConverter } from "../conversion/object-converter.js";
 import type { VersionSource } from "../conversion/types.js";
-import { joinApiVersion } from "../kube/names.js";
+import { joinApiVersion } from "../values/names.js";
 import { withoutKeywords } from "../schema/without-keywords.js";
 import { formatPath, stringAt } from "../values/path.js";
 import type { Values } from "../values/value.js";

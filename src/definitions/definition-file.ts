@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { CozyschemaError } from "../values/errors.js";
-import { stringAt } from "../values/path.js";
+import { mapAt, stringAt } from "../values/path.js";
 import { isMap, type Values } from "../values/value.js";
 import { parseYamlDocuments } from "../values/yaml/index.js";
-import { defaultDefinition } from "./definition.js";
+import { defaultDefinition, definitionFields, parseDefinition } from "./definition.js";
 import type { OpenPackage, PackageSource } from "./package.js";
 import { readTextFile } from "./text-file.js";
+import type { Definition } from "./types.js";
 
 /** Where a package's ApplicationDefinition is, or is to be written. */
 export function definitionPath(source: PackageSource): string {
@@ -17,6 +18,28 @@ export function definitionPath(source: PackageSource): string {
 export async function readDefinition(pkg: OpenPackage, path = definitionPath(pkg)): Promise<Values> {
   const file = await readTextFile(path);
   return file ? findDefinition(file.text, path, pkg.name) : defaultDefinition(pkg.name, pkg.converter);
+}
+
+/** The definition that `build` would write: the versions come from `api/`, even if the generated file is out of date. */
+export async function definitionOf(pkg: OpenPackage): Promise<Definition> {
+  const { converter, crdFile } = pkg;
+  if (crdFile !== undefined) {
+    const detail = "is the package of a plain CRD, which kube-apiserver serves; this needs the package of a chart";
+    throw new CozyschemaError("usage", detail, { location: { file: pkg.dir } });
+  }
+  const file = definitionPath(pkg);
+  const object = await readDefinition(pkg);
+  const application = { ...mapAt(object, "spec", "application") };
+  delete application.versions;
+  delete application.legacyDefault;
+  const spec = { ...mapAt(object, "spec"), application: { ...application, ...definitionFields(converter) } };
+  try {
+    // The package's own converter has the files and lines that an author needs in an error.
+    return { ...parseDefinition({ ...object, spec }), converter };
+  } catch (error) {
+    if (!(error instanceof CozyschemaError)) throw error;
+    throw new CozyschemaError(error.code, error.message, { location: { file }, cause: error });
+  }
 }
 
 export function usualDefinitionPath({ dir, name }: { dir: string; name: string }): string {

@@ -1,7 +1,7 @@
 import { createConverter } from "../conversion/converter.js";
 import type { Converter, VersionSource } from "../conversion/types.js";
-import { isDns1035Label } from "../kube/names.js";
-import { CozyschemaError } from "../values/errors.js";
+import { isDns1035Label } from "../values/names.js";
+import { unlessRefused } from "../values/errors.js";
 import { parseJson, stringifyJson } from "../values/json.js";
 import { formatPath, listAt, stringAt, valueAt } from "../values/path.js";
 import { isMap, type Value, type Values } from "../values/value.js";
@@ -69,12 +69,7 @@ function onlyVersion(application: FieldReader): VersionSource {
 }
 
 function parseSchema(text: string): Value {
-  try {
-    return parseJson(text);
-  } catch (error) {
-    if (error instanceof CozyschemaError) return null;
-    throw error;
-  }
+  return unlessRefused(() => parseJson(text)) ?? null;
 }
 
 /** A definition in a cluster has no lines, so a place is its field, and for a template the line within that. */

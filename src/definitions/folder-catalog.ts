@@ -3,11 +3,9 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Logger } from "pino";
 import { CozyschemaError, messageOf } from "../values/errors.js";
-import { mapAt } from "../values/path.js";
 import { CatalogState, clashOf } from "./catalog-state.js";
-import { definitionFields, parseDefinition } from "./definition.js";
-import { definitionPath, readDefinition } from "./definition-file.js";
-import { type OpenPackage, openPackage } from "./package.js";
+import { definitionOf } from "./definition-file.js";
+import { openPackage } from "./package.js";
 import type { Catalog, Definition } from "./types.js";
 
 /** Polling, unlike a file system's events, also sees a folder that is replaced, as a checkout or an editor does. */
@@ -73,26 +71,4 @@ async function signatureOf(dir: string): Promise<string> {
     }
   }
   return parts.join("\n");
-}
-
-/** The definition that `build` would write: the versions come from `api/`, even if the generated file is out of date. */
-export async function definitionOf(pkg: OpenPackage): Promise<Definition> {
-  const { converter, crdFile } = pkg;
-  if (crdFile !== undefined) {
-    const detail = "is the package of a plain CRD, which kube-apiserver serves; this needs the package of a chart";
-    throw new CozyschemaError("usage", detail, { location: { file: pkg.dir } });
-  }
-  const file = definitionPath(pkg);
-  const object = await readDefinition(pkg);
-  const application = { ...mapAt(object, "spec", "application") };
-  delete application.versions;
-  delete application.legacyDefault;
-  const spec = { ...mapAt(object, "spec"), application: { ...application, ...definitionFields(converter) } };
-  try {
-    // The package's own converter has the files and lines that an author needs in an error.
-    return { ...parseDefinition({ ...object, spec }), converter };
-  } catch (error) {
-    if (!(error instanceof CozyschemaError)) throw error;
-    throw new CozyschemaError(error.code, error.message, { location: { file }, cause: error });
-  }
 }

@@ -2,8 +2,8 @@ import { hasStatus, repeatOnConflict } from "../kube/errors.js";
 import { clusterSource, listAll } from "../kube/source.js";
 import type { KubeClient } from "../kube/types.js";
 import { CozyschemaError } from "../values/errors.js";
-import { listAt, mapAt, stringAt, stringMapAt } from "../values/path.js";
-import { compareStrings, type Values } from "../values/value.js";
+import { listAt, mapAt, stringAt } from "../values/path.js";
+import { compareStrings, filterKeys, type Values } from "../values/value.js";
 import { clashOf, type Names } from "./catalog-state.js";
 import { attempt, compileDefinition, type Compiled } from "./compile.js";
 import { DEFINITIONS } from "./crds/definition.js";
@@ -156,7 +156,7 @@ function namesOf(object: Values): Names {
 }
 
 function withoutReleaseSettings(object: Values): Values {
-  const entries = Object.entries(stringMapAt(object, "metadata", "annotations"));
-  const annotations = Object.fromEntries(entries.filter(([key]) => !key.startsWith("release.cozystack.io/")));
-  return { ...object, metadata: { ...mapAt(object, "metadata"), annotations } };
+  const metadata = mapAt(object, "metadata");
+  const annotations = filterKeys(mapAt(metadata, "annotations"), (key) => !key.startsWith("release.cozystack.io/"));
+  return { ...object, metadata: { ...metadata, annotations } };
 }

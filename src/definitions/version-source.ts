@@ -1,5 +1,5 @@
 import type { VersionSource } from "../conversion/types.js";
-import { isDns1035Label } from "../kube/names.js";
+import { isDns1035Label } from "../values/names.js";
 import type { Values } from "../values/value.js";
 import type { FieldReader } from "./field-reader.js";
 

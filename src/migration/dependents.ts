@@ -1,7 +1,7 @@
 import { discover, preferredResources } from "../kube/discovery.js";
 import { hasStatus, KubeError } from "../kube/errors.js";
 import { objectKey } from "../kube/informer.js";
-import { joinApiVersion, splitApiVersion } from "../kube/names.js";
+import { joinApiVersion, splitApiVersion } from "../values/names.js";
 import { clusterSource, listPages } from "../kube/source.js";
 import type { KubeClient } from "../kube/types.js";
 import { listAt, stringAt } from "../values/path.js";

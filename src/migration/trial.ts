@@ -1,6 +1,6 @@
 import { compileDefinition } from "../definitions/compile.js";
-import { definitionOf } from "../definitions/folder-catalog.js";
-import { loadDefinitions } from "../definitions/load.js";
+import { definitionOf } from "../definitions/definition-file.js";
+import { definitionsInService, loadDefinitions } from "../definitions/load.js";
 import type { OpenPackage } from "../definitions/package.js";
 import { listRevisions } from "../definitions/revisions.js";
 import type { Definition } from "../definitions/types.js";
@@ -26,7 +26,7 @@ export async function openTrial(client: KubeClient, pkg: OpenPackage): Promise<T
     if (error instanceof CozyschemaError && hasStatus(error.cause, 404)) return [];
     throw error;
   });
-  const installed = loaded.flatMap(({ compiled }) => compiled?.definition ?? []);
+  const installed = definitionsInService(loaded);
   const live = installed.find(({ name }) => name === own.name) ?? installed.find(({ kind }) => kind === own.kind);
   if (live === undefined) return { definition: own, live, installed };
 

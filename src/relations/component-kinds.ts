@@ -1,5 +1,5 @@
 import type { ApiResource, Discovery } from "../kube/discovery.js";
-import { joinApiVersion, splitApiVersion } from "../kube/names.js";
+import { joinApiVersion, splitApiVersion } from "../values/names.js";
 import { didYouMean } from "../values/suggest.js";
 import { getOwn } from "../values/value.js";
 import { type GroupKind, isSameKind, qualifiedKind } from "./member.js";

@@ -1,5 +1,5 @@
 import { kubeError } from "../kube/errors.js";
-import { joinApiVersion } from "../kube/names.js";
+import { joinApiVersion } from "../values/names.js";
 import { formatLabelSelector } from "../kube/selectors.js";
 import type { KubeClient } from "../kube/types.js";
 import { componentQuery } from "./application.js";

@@ -1,6 +1,7 @@
-import { splitApiVersion } from "../kube/names.js";
+import { groupBy } from "../values/group-by.js";
+import { splitApiVersion } from "../values/names.js";
 import type { Component } from "./components.js";
-import { groupBy, qualifiedKind } from "./member.js";
+import { qualifiedKind } from "./member.js";
 import type { TreeNode } from "./tree.js";
 
 interface Line {

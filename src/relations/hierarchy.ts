@@ -1,7 +1,8 @@
 import type { Discovery } from "../kube/discovery.js";
 import { CozyschemaError } from "../values/errors.js";
+import { groupBy } from "../values/group-by.js";
 import { findLinks } from "./links.js";
-import { compareMembers, groupBy, type Member } from "./member.js";
+import { compareMembers, type Member } from "./member.js";
 
 const MAX_DEPTH = 500;
 

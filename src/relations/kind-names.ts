@@ -1,8 +1,9 @@
 import type { ApiResource, Discovery } from "../kube/discovery.js";
-import { joinApiVersion } from "../kube/names.js";
+import { groupBy } from "../values/group-by.js";
+import { joinApiVersion } from "../values/names.js";
 import { CozyschemaError } from "../values/errors.js";
 import { didYouMean } from "../values/suggest.js";
-import { groupBy, qualifiedKind } from "./member.js";
+import { qualifiedKind } from "./member.js";
 
 /** `KIND/NAME` as a user types it. */
 export interface ObjectName {

@@ -1,12 +1,12 @@
 import type { Discovery } from "../kube/discovery.js";
 import { labelledParent, toLabelValue } from "../kube/parent-labels.js";
 import { matchesLabels } from "../kube/selectors.js";
+import { groupBy } from "../values/group-by.js";
 import { getOwn } from "../values/value.js";
 import { componentQuery } from "./application.js";
 import {
   APPLICATION,
   describeObject,
-  groupBy,
   type GroupKind,
   isSameKind,
   type Member,

@@ -1,11 +1,12 @@
 import type { ApiResource } from "../kube/discovery.js";
-import { splitApiVersion } from "../kube/names.js";
+import { groupBy } from "../values/group-by.js";
+import { splitApiVersion } from "../values/names.js";
 import { listAt, mapAt, stringAt, valueAt } from "../values/path.js";
 import { isMap, type Value, type Values } from "../values/value.js";
 import type { Inventory } from "./hierarchy.js";
 import { findKind, matchKinds, type ObjectName } from "./kind-names.js";
 import { guessResource, KNOWN_KINDS } from "./known-kinds.js";
-import { groupBy, isSameKind, type Member, memberKey, qualifiedKind, toMember } from "./member.js";
+import { isSameKind, type Member, memberKey, qualifiedKind, toMember } from "./member.js";
 import { chooseOne, type Place } from "./place.js";
 
 export interface Manifests extends Inventory {

@@ -1,4 +1,4 @@
-import { splitApiVersion } from "../kube/names.js";
+import { splitApiVersion } from "../values/names.js";
 import { listAt, mapAt, stringAt, stringMapAt, valueAt } from "../values/path.js";
 import { compareStrings, type Values } from "../values/value.js";
 import { type Readiness, readinessOf } from "./readiness.js";
@@ -76,15 +76,4 @@ export function describeObject(object: { kind: string; name: string; namespace?:
 export function compareMembers(left: Member, right: Member): number {
   const field = (["kind", "group", "namespace", "name"] as const).find((name) => left[name] !== right[name]);
   return field === undefined ? 0 : compareStrings(left[field], right[field]);
-}
-
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group === undefined) groups.set(key, [item]);
-    else group.push(item);
-  }
-  return groups;
 }

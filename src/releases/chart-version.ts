@@ -1,7 +1,7 @@
 import type { Converter } from "../conversion/types.js";
 import type { Definition } from "../definitions/types.js";
 import { isEarlier } from "../definitions/version-order.js";
-import { CozyschemaError } from "../values/errors.js";
+import { unlessRefused } from "../values/errors.js";
 import { stringAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
 import { isStamped, storedOf } from "./stored.js";
@@ -85,10 +85,5 @@ function chartTarget(converter: Converter, own: string, chart: Chart): Target {
 /** Going back would change what such a release runs. That is the operator's call, so a tenant's edit must not make it. */
 function wouldSetAside(converter: Converter, release: Values, version: string): boolean {
   if (!isStamped(release)) return false;
-  try {
-    return converter.migrate(storedOf(release), version).setAside.length > 0;
-  } catch (error) {
-    if (error instanceof CozyschemaError) return true;
-    throw error;
-  }
+  return unlessRefused(() => converter.migrate(storedOf(release), version).setAside.length > 0) ?? true;
 }

@@ -1,6 +1,6 @@
 import type { ObjectConverter } from "../conversion/object-converter.js";
 import { decodePreserved, encodePreserved, isFromLaterRelease, type Overlays } from "../conversion/preserved.js";
-import { splitApiVersion } from "../kube/names.js";
+import { splitApiVersion } from "../values/names.js";
 import { RESOURCE_KEYS } from "../schema/object-meta.js";
 import { CozyschemaError } from "../values/errors.js";
 import { stringAt } from "../values/path.js";

@@ -1,5 +1,5 @@
 import { listAt, mapAt, stringAt } from "../values/path.js";
-import type { Values } from "../values/value.js";
+import { filterKeys, type Values } from "../values/value.js";
 import { VALIDATIONS } from "./keywords.js";
 import { RESOURCE_KEYS } from "./object-meta.js";
 
@@ -9,8 +9,7 @@ const READS_RESOURCE_KEY = /\b(self|oldSelf)\.\??(apiVersion|kind|metadata)\b/;
 export function contentSchema(schema: Values): Values {
   const content = { ...schema };
   const properties = mapAt(schema, "properties");
-  if (properties)
-    content.properties = Object.fromEntries(Object.entries(properties).filter(([key]) => !RESOURCE_KEYS.has(key)));
+  if (properties) content.properties = filterKeys(properties, (key) => !RESOURCE_KEYS.has(key));
   if (Array.isArray(schema.required)) {
     content.required = schema.required.filter((key) => typeof key !== "string" || !RESOURCE_KEYS.has(key));
   }

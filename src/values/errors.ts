@@ -71,6 +71,16 @@ export function redactedMessage(error: CozyschemaError): string {
   return message;
 }
 
+/** The result of some work, or nothing if it fails with an error of ours. A bug is still thrown. */
+export function unlessRefused<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof CozyschemaError) return undefined;
+    throw error;
+  }
+}
+
 /** One cause of a Kubernetes `Invalid` status. */
 export interface FieldError {
   field: string;

@@ -1,4 +1,5 @@
 import type { Logger } from "pino";
+import { attempt } from "../definitions/compile.js";
 import { type CrdConversion, parseCrdConversion } from "../definitions/crd-conversion.js";
 import { CRD_CONVERSIONS } from "../definitions/crds/conversion.js";
 import { writeStatus } from "../definitions/status.js";
@@ -89,16 +90,6 @@ function load(object: Values, previous: Loaded | undefined): Loaded {
   if (typeof parsed !== "string") return { object, inService: parsed, problem: undefined };
   const lastGood = previous?.inService ?? attempt(() => parseCrdConversion(object, "lastGood"));
   return { object, inService: typeof lastGood === "string" ? undefined : lastGood, problem: parsed };
-}
-
-/** The conversion, or what is wrong with it. */
-function attempt(parse: () => CrdConversion): CrdConversion | string {
-  try {
-    return parse();
-  } catch (error) {
-    if (error instanceof CozyschemaError) return error.message;
-    throw error;
-  }
 }
 
 async function report(client: KubeClient, { object, inService, problem }: Loaded): Promise<void> {

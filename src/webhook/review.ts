@@ -2,7 +2,7 @@ import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { ObjectConverter } from "../conversion/object-converter.js";
 import { badRequest } from "../kube/errors.js";
 import { objectKey } from "../kube/informer.js";
-import { splitApiVersion } from "../kube/names.js";
+import { splitApiVersion } from "../values/names.js";
 import { CozyschemaError } from "../values/errors.js";
 import { stringAt, valueAt } from "../values/path.js";
 import { isMap, type Value, type Values } from "../values/value.js";

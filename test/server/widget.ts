@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { definitionOf } from "../../src/definitions/folder-catalog.js";
+import { definitionOf } from "../../src/definitions/definition-file.js";
 import { openPackage } from "../../src/definitions/package.js";
 import { repository } from "../support/files.js";
 import { cozystackRelease, GROUP } from "../support/serve.js";

@@ -1,5 +1,5 @@
 import { withoutReservedKeys } from "../../conversion/fields.js";
-import { splitApiVersion } from "../../kube/names.js";
+import { splitApiVersion } from "../../values/names.js";
 import { storedOf, withStored } from "../../releases/stored.js";
 import { ValidationError } from "../../values/errors.js";
 import { stringAt, valueAt } from "../../values/path.js";

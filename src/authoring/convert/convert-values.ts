@@ -1,6 +1,6 @@
 import { isReservedKey, withoutReservedKeys } from "../../conversion/fields.js";
 import { CozyschemaError } from "../../values/errors.js";
-import type { Values } from "../../values/value.js";
+import { filterKeys, type Values } from "../../values/value.js";
 import { convertSpec } from "./convert-spec.js";
 import { sourceVersion, type Job } from "./job.js";
 import type { Report } from "./report.js";
@@ -17,7 +17,7 @@ export function convertValues(values: Values, job: Job, report: Report, file: st
   }
   const result = from === undefined ? undefined : convertSpec(withoutReservedKeys(values), { ...job, from }, report);
   if (result === undefined) return undefined;
-  const reserved = Object.fromEntries(Object.entries(values).filter(([key]) => isReservedKey(key)));
+  const reserved = filterKeys(values, (key) => isReservedKey(key));
   return { ...reserved, ...(stated !== undefined && { _version: job.to }), ...result };
 }
 

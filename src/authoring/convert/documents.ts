@@ -1,4 +1,4 @@
-import { CozyschemaError, type Location } from "../../values/errors.js";
+import { CozyschemaError, type Location, unlessRefused } from "../../values/errors.js";
 import { parseJson } from "../../values/json.js";
 import type { Path } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
@@ -55,10 +55,5 @@ function findRepeatedKeys(node: YamlNode, path: Path): Path[] {
 }
 
 function tryJson(text: string): Value | undefined {
-  try {
-    return parseJson(text);
-  } catch (error) {
-    if (error instanceof CozyschemaError) return undefined;
-    throw error;
-  }
+  return unlessRefused(() => parseJson(text));
 }

@@ -1,5 +1,5 @@
 import type { OpenPackage } from "../../definitions/package.js";
-import { splitApiVersion } from "../../kube/names.js";
+import { splitApiVersion } from "../../values/names.js";
 import { DEFAULT_GROUP, HELM_RELEASES, KIND_LABEL } from "../../releases/identity.js";
 import { stringAt } from "../../values/path.js";
 import { didYouMean } from "../../values/suggest.js";

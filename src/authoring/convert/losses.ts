@@ -2,7 +2,7 @@ import { matchProjected } from "../../conversion/edits/match-items.js";
 import { isCoveredBy } from "../../conversion/losses.js";
 import type { Converter } from "../../conversion/types.js";
 import type { SchemaNode } from "../../schema/types.js";
-import { CozyschemaError } from "../../values/errors.js";
+import { unlessRefused } from "../../values/errors.js";
 import { formatPath, valueAt, type Path } from "../../values/path.js";
 import { shapeOfKey } from "../../values/shape.js";
 import { clone, getOwn, isEqual, isMap, type Value, type Values } from "../../values/value.js";
@@ -58,12 +58,7 @@ export function findLosses(converter: Converter, source: Values, result: Values,
 
 /** Converts values that we made up, which a template is free to refuse. */
 export function tryProject(converter: Converter, values: Values, route: Route): Values | undefined {
-  try {
-    return converter.project(values, route);
-  } catch (error) {
-    if (error instanceof CozyschemaError) return undefined;
-    throw error;
-  }
+  return unlessRefused(() => converter.project(values, route));
 }
 
 /** A copy with another value at a path, or with none. */

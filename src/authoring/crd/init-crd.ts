@@ -1,7 +1,7 @@
 import { join, relative, sep } from "node:path";
 import { CRD_ANNOTATION, CRD_VERSION_FIELDS, readApplicationSchemas } from "../../definitions/application-schema.js";
 import { compilePackage, packageOf } from "../../definitions/package.js";
-import { isDns1035Label } from "../../kube/names.js";
+import { isDns1035Label } from "../../values/names.js";
 import { CozyschemaError } from "../../values/errors.js";
 import { listAt, mapAt, stringAt } from "../../values/path.js";
 import { isMap, type Values } from "../../values/value.js";

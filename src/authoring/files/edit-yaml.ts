@@ -1,5 +1,5 @@
 import { parseAllDocuments } from "yaml";
-import { CozyschemaError, locateOffset } from "../../values/errors.js";
+import { CozyschemaError, locateOffset, unlessRefused } from "../../values/errors.js";
 import { parseJson } from "../../values/json.js";
 import { clone, isEqual, type Value } from "../../values/value.js";
 import { parseYamlDocuments } from "../../values/yaml/index.js";
@@ -60,12 +60,7 @@ function readDocument(source: string): Value {
 }
 
 function means(source: string, value: Value): boolean {
-  try {
-    return isEqual(readDocument(source), value);
-  } catch (error) {
-    if (error instanceof CozyschemaError) return false;
-    throw error;
-  }
+  return unlessRefused(() => isEqual(readDocument(source), value)) ?? false;
 }
 
 function isJson(source: string): boolean {

@@ -1,6 +1,6 @@
 import { INT_OR_STRING, PRESERVE_UNKNOWN } from "../../schema/keywords.js";
 import { listAt } from "../../values/path.js";
-import { isEqual, isMap, type Value, type Values } from "../../values/value.js";
+import { filterKeys, isEqual, isMap, type Value, type Values } from "../../values/value.js";
 
 export function typeOfValue(value: Value): string {
   if (value === null) return "null";
@@ -19,7 +19,7 @@ function typesOf(schema: Values): Value[] {
  * `branches` are its flattened alternatives. Any other is left as it is.
  */
 export function foldAlternatives(schema: Values, keyword: string, branches: readonly Values[]): Values {
-  const rest = Object.fromEntries(Object.entries(schema).filter(([key]) => key !== keyword));
+  const rest = filterKeys(schema, (key) => key !== keyword);
   const types = branches.map(typesOf);
   const constants = branches.map((branch, index) => {
     if (isEqual(types[index], ["null"])) return [null];

@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
+import { SECOND } from "../../values/go/duration.js";
 import { scan } from "../cost/model.js";
 import { fail } from "../errors.js";
-import { parseDuration, parseTimestamp, SECOND, Timestamp } from "../runtime/time.js";
+import { parseDuration, parseTimestamp, Timestamp } from "../runtime/time.js";
 import { checkedInt, MAX_INT, MAX_UINT, MIN_INT, typeNameOf, TypeValue, Uint, type Datum } from "../runtime/value.js";
 import { A, BOOL, BYTES, DOUBLE, DURATION, DYN, INT, ORDERED, STRING, TIMESTAMP, typeOf, UINT } from "../types.js";
 import type { Type } from "../types.js";

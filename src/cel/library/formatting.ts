@@ -1,3 +1,4 @@
+import { goQuote } from "../../values/go/quote.js";
 import { compareStrings } from "../../values/value.js";
 import type { Analysis } from "../check/checker.js";
 import { scan } from "../cost/model.js";
@@ -10,7 +11,6 @@ import { DYN, listOf, ORDERED, STRING } from "../types.js";
 import { decodeUtf8 } from "./conversions.js";
 import { formatDouble, formatFixed, formatSeconds } from "./numbers.js";
 import { func, method, type Overload } from "./overload.js";
-import { escapeControls, quoteAsGo } from "./quote.js";
 
 /** No double has more decimals than this. */
 const MAX_PRECISION = 1100;
@@ -76,9 +76,9 @@ function plain(value: Datum): string {
 
 /** A value inside a list or a map, which is written much as it would be in an expression. */
 function nested(value: Datum): string {
-  if (typeof value === "string") return quoteAsGo(value);
+  if (typeof value === "string") return goQuote(value);
   if (typeof value === "number") return Number.isFinite(value) ? formatFixed(value, 6) : `"${formatDouble(value)}"`;
-  if (value instanceof Uint8Array) return `b${quoteAsGo(plain(value))}`;
+  if (value instanceof Uint8Array) return `b${goQuote(plain(value))}`;
   if (value instanceof Timestamp) return `timestamp("${plain(value)}")`;
   return value instanceof Duration ? `duration("${plain(value)}")` : plain(value);
 }
@@ -138,4 +138,12 @@ export function formatting(): Overload[] {
       size: (size) => size * 2 + 2,
     }),
   ];
+}
+
+/** The characters from 7 to 13 have letters. */
+function escapeControls(text: string): string {
+  return text.replace(/["\\]|\p{Cc}/gu, (character) => {
+    const letter = "abtnvfr"[character.charCodeAt(0) - 7] ?? (/["\\]/.test(character) ? character : undefined);
+    return letter === undefined ? character : `\\${letter}`;
+  });
 }

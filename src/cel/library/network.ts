@@ -1,10 +1,10 @@
+import { goQuote } from "../../values/go/quote.js";
 import { scan, scanTwice } from "../cost/model.js";
 import { fail, succeeds } from "../errors.js";
 import { Instance, type Datum } from "../runtime/value.js";
 import { BOOL, INT, opaque, STRING } from "../types.js";
 import { Address, parseAddress } from "./address.js";
 import { func, method, type Overload } from "./overload.js";
-import { quoteAsGo } from "./quote.js";
 
 export const IP = opaque<Address>("net.IP");
 export const CIDR = opaque<Prefix>("net.CIDR");
@@ -48,29 +48,29 @@ function explain(text: string): string {
   if (isDotted && fields.some((field) => /^0\d/.test(field))) reason = "IPv4 field has octet with leading zero";
   else if (isDotted && fields.some((field) => Number(field) > 255)) reason = "IPv4 field has value >255";
   else if (isDotted && fields.length !== 4) reason = `IPv4 address too ${fields.length < 4 ? "short" : "long"}`;
-  return `ParseAddr(${quoteAsGo(text)}): ${reason}`;
+  return `ParseAddr(${goQuote(text)}): ${reason}`;
 }
 
 function unmapped(address: Address, text: string, context = ""): Address {
   const isMapped = address.bits === 128 && address.leading(96) === 0xffffn;
-  return isMapped ? fail(`${context}IPv4-mapped IPv6 address ${quoteAsGo(text)} is not allowed`) : address;
+  return isMapped ? fail(`${context}IPv4-mapped IPv6 address ${goQuote(text)} is not allowed`) : address;
 }
 
 function toAddress(text: string): Address {
   const address = parseAddress(text);
   if (address !== undefined) return unmapped(address, text);
-  if (/:.*%/.test(text.slice(0, 50))) fail(`IP address ${quoteAsGo(text)} with zone value is not allowed`);
-  return fail(`IP Address ${quoteAsGo(text)} parse error during conversion from string: ${explain(text)}`);
+  if (/:.*%/.test(text.slice(0, 50))) fail(`IP address ${goQuote(text)} with zone value is not allowed`);
+  return fail(`IP Address ${goQuote(text)} parse error during conversion from string: ${explain(text)}`);
 }
 
 function toPrefix(text: string): Prefix {
   const refuse = (reason: string): never =>
-    fail(`${PREFIX_ERROR}${PREFIX_ERROR}netip.ParsePrefix(${quoteAsGo(text)}): ${reason}`);
+    fail(`${PREFIX_ERROR}${PREFIX_ERROR}netip.ParsePrefix(${goQuote(text)}): ${reason}`);
   const slash = text.lastIndexOf("/");
   if (slash < 0) refuse("no '/'");
   const [written, length] = [text.slice(0, slash), text.slice(slash + 1)];
   const address = parseAddress(written) ?? refuse(explain(written));
-  if (!/^(0|[1-9]\d*)$/.test(length)) refuse(`bad bits after slash: ${quoteAsGo(length)}`);
+  if (!/^(0|[1-9]\d*)$/.test(length)) refuse(`bad bits after slash: ${goQuote(length)}`);
   if (Number(length) > address.bits) refuse("prefix length out of range");
   return new Prefix(unmapped(address, text, PREFIX_ERROR), Number(length));
 }

@@ -1,7 +1,7 @@
 // URLs as Go 1.25 reads them, which kube-apiserver 1.34 is built with.
+import { goQuote } from "../../values/go/quote.js";
 import { attempt, EvaluationError, fail } from "../errors.js";
 import { parseAddress } from "./address.js";
-import { quoteAsGo } from "./quote.js";
 
 /** Two URLs are equal if these are. */
 export interface UrlParts {
@@ -22,7 +22,7 @@ export interface UrlParts {
 /** The bytes that a part of a URL stands for. */
 export function unescape(text: string): Buffer {
   const bad = /%(?![\da-f]{2}).{0,2}/i.exec(text);
-  if (bad !== null) fail(`invalid URL escape ${quoteAsGo(bad[0])}`);
+  if (bad !== null) fail(`invalid URL escape ${goQuote(bad[0])}`);
   const bytes = Buffer.from(text).toString("latin1");
   return Buffer.from(
     bytes.replace(/%(..)/g, (_, hex: string) => String.fromCharCode(parseInt(hex, 16))),
@@ -44,14 +44,14 @@ const BAD_ESCAPE_IN_ZONE = /%(?:[0189a-f][\da-f]|2[3f]|3f|40|5[ce]|60|7[b-df])/i
 
 function unescapeHost(text: string, badEscape: RegExp): string {
   const [character] = /[ #/?@\\^`{|}]/.exec(text) ?? [];
-  if (character !== undefined) fail(`invalid character ${quoteAsGo(character)} in host name`);
+  if (character !== undefined) fail(`invalid character ${goQuote(character)} in host name`);
   const [escape] = badEscape.exec(text) ?? [];
-  if (escape !== undefined) fail(`invalid URL escape ${quoteAsGo(escape)}`);
+  if (escape !== undefined) fail(`invalid URL escape ${goQuote(escape)}`);
   return unescape(text).toString();
 }
 
 function assertPort(port: string): void {
-  if (!/^(:\d*)?$/.test(port)) fail(`invalid port ${quoteAsGo(port)} after host`);
+  if (!/^(:\d*)?$/.test(port)) fail(`invalid port ${goQuote(port)} after host`);
 }
 
 /** Whatever comes before the last `[` is dropped unread. */
@@ -101,7 +101,7 @@ function parseParts(text: string, { isRequest }: { isRequest: boolean }): UrlPar
 
 function quotingFailures(text: string, parse: () => UrlParts): UrlParts {
   const outcome = attempt(parse);
-  return outcome instanceof EvaluationError ? fail(`parse ${quoteAsGo(text)}: ${outcome.message}`) : outcome;
+  return outcome instanceof EvaluationError ? fail(`parse ${goQuote(text)}: ${outcome.message}`) : outcome;
 }
 
 /** Fails unless the text is an absolute URL or an absolute path. */

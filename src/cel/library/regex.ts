@@ -1,5 +1,5 @@
-import type * as Engine from "re2js";
-import { lazyModule } from "../../values/lazy-module.js";
+import type { RE2JS } from "re2js";
+import { compileRegexp } from "../../values/go/regexp.js";
 import { messageOf } from "../../values/errors.js";
 import { search } from "../cost/model.js";
 import { fail } from "../errors.js";
@@ -8,24 +8,12 @@ import type { Expression } from "../syntax/ast.js";
 import { BOOL, INT, listOf, STRING } from "../types.js";
 import { func, method, type Overload } from "./overload.js";
 
-/** It is slow to load, and most rules have no pattern. */
-const engine = lazyModule<typeof Engine>("re2js");
-
-/** Patterns may come from data, so only so many are kept. */
-const MAX_KEPT_PATTERNS = 500;
-const kept = new Map<string, Engine.RE2JS>();
-
-function compile(source: string): Engine.RE2JS {
-  let pattern = kept.get(source);
-  if (pattern !== undefined) return pattern;
+function compile(source: string): RE2JS {
   try {
-    pattern = engine().RE2JS.compile(source);
+    return compileRegexp(source);
   } catch (error) {
     return fail(messageOf(error));
   }
-  if (kept.size >= MAX_KEPT_PATTERNS) kept.clear();
-  kept.set(source, pattern);
-  return pattern;
 }
 
 function findAll(text: string, source: string, limit = -1n): string[] {

@@ -1,10 +1,10 @@
+import { goQuote } from "../../values/go/quote.js";
 import { scan } from "../cost/model.js";
 import { fail, succeeds } from "../errors.js";
 import { compareScalars, Instance, MAX_UINT, type Datum } from "../runtime/value.js";
 import { BOOL, INT, opaque, STRING } from "../types.js";
 import { parseInteger } from "./conversions.js";
 import { func, method, type Overload } from "./overload.js";
-import { quoteAsGo } from "./quote.js";
 import { rankingMethods } from "./ranking.js";
 
 const SEMVER = opaque<Version>("kubernetes.Semver");
@@ -56,7 +56,7 @@ function normalize(text: string): string {
 function toVersion(written: string, isLenient = false): Version {
   const text = isLenient ? normalize(written) : written;
   if (text.split(".", 3).length < 3) fail(text === "" ? "Version string empty" : "No Major.Minor.Patch elements found");
-  const refuse = (): never => fail(`${quoteAsGo(text)} is not a semantic version`);
+  const refuse = (): never => fail(`${goQuote(text)} is not a semantic version`);
   const toNumber = (digits: string): bigint =>
     (/^0./.test(digits) ? undefined : parseInteger(digits, 0n, MAX_UINT)) ?? refuse();
   const [, core = "", prerelease, build] = /^(\d+\.\d+\.\d+)(?:-([^+]*))?(?:\+(.*))?$/.exec(text) ?? refuse();

@@ -1,5 +1,6 @@
+import { HOUR, MILLISECOND, MINUTE, SECOND } from "../../values/go/duration.js";
 import { fail } from "../errors.js";
-import { Duration, HOUR, MILLISECOND, MINUTE, SECOND, Timestamp } from "../runtime/time.js";
+import { Duration, Timestamp } from "../runtime/time.js";
 import { DURATION, INT, STRING, TIMESTAMP } from "../types.js";
 import { func, method, type Overload } from "./overload.js";
 

@@ -1,11 +1,7 @@
+import { MILLISECOND, parseNanoseconds, SECOND } from "../../values/go/duration.js";
 import { fail, noSuchOverload } from "../errors.js";
 import { DURATION, TIMESTAMP } from "../types.js";
-import { checkedInt, compareScalars, fitsInt, Instance, type Datum } from "./value.js";
-
-export const MILLISECOND = 1_000_000n;
-export const SECOND = 1000n * MILLISECOND;
-export const MINUTE = 60n * SECOND;
-export const HOUR = 60n * MINUTE;
+import { checkedInt, compareScalars, Instance, type Datum } from "./value.js";
 
 abstract class Nanoseconds extends Instance {
   constructor(readonly nanoseconds: bigint) {
@@ -93,31 +89,7 @@ export function parseDate(text: string): Timestamp | undefined {
   return parseTimestamp(`${text}T00:00:00Z`);
 }
 
-const UNITS = new Map([
-  ["ns", 1n],
-  ["us", 1000n],
-  ["µs", 1000n],
-  ["μs", 1000n],
-  ["ms", MILLISECOND],
-  ["s", SECOND],
-  ["m", MINUTE],
-  ["h", HOUR],
-]);
-
-/** Reads Go's durations, such as `1h30m` and `-1.5s`. */
 export function parseDuration(text: string): Duration | undefined {
-  const body = text.replace(/^[+-]/, "");
-  if (body === "0") return new Duration(0n);
-  const term = /(?=\.?\d)(\d*)(?:\.(\d*))?([^\d.]*)/y;
-  let total = 0n;
-  do {
-    const [, whole = "", fraction = "", name = ""] = term.exec(body) ?? [];
-    const unit = UNITS.get(name);
-    const digits = whole.replace(/^0+/, "");
-    if (unit === undefined || digits.length > 19) return undefined;
-    const kept = fraction.slice(0, 18);
-    total += BigInt(digits) * unit + BigInt(Math.trunc(Number(kept) * (Number(unit) / 10 ** kept.length)));
-  } while (term.lastIndex < body.length);
-  if (text.startsWith("-")) total = -total;
-  return fitsInt(total) ? new Duration(total) : undefined;
+  const nanoseconds = parseNanoseconds(text);
+  return nanoseconds === undefined ? undefined : new Duration(nanoseconds);
 }

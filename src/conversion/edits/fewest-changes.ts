@@ -1,4 +1,5 @@
 import type { SchemaNode } from "../../schema/types.js";
+import { groupBy } from "../../values/group-by.js";
 import type { Values } from "../../values/value.js";
 import { unlessTemplateFails } from "../step.js";
 import { applyPatch } from "./apply-patch.js";
@@ -47,7 +48,7 @@ export function fewestChanges({ from, toward, node, faultsOf }: Search): Found {
   try {
     // Find the fields at fault, then the items in which they are, then which of those fields each item needs.
     needed = fewest(groupByField(needed), (groups) => attempt(groups.flat())?.length === 0).flat();
-    if (groupByField(needed).length > 1) needed = guessNeeded(groupBy(needed, itemOf), attempt) ?? needed;
+    if (groupByField(needed).length > 1) needed = guessNeeded(groupByItem(needed), attempt) ?? needed;
     for (const group of groupByField(needed).reverse()) {
       const members = new Set(group);
       const others = needed.filter((change) => !members.has(change));
@@ -59,23 +60,16 @@ export function fewestChanges({ from, toward, node, faultsOf }: Search): Found {
   return { values: apply(needed), mayHaveOvershot: attempts > MAX_ATTEMPTS };
 }
 
-function groupBy(changes: readonly LocatedChange[], keyOf: (change: LocatedChange) => string): LocatedChange[][] {
-  const groups = new Map<string, LocatedChange[]>();
-  for (const change of changes) {
-    const key = keyOf(change);
-    if (groups.get(key)?.push(change) === undefined) groups.set(key, [change]);
-  }
-  return [...groups.values()];
-}
-
 /** Additions come first, so that making a value explicit is preferred to giving one up. */
 function groupByField(changes: readonly LocatedChange[]): LocatedChange[][] {
-  const groups = groupBy(changes, ({ kind, field }) => `${kind} ${field}`);
+  const groups = [...groupBy(changes, ({ kind, field }) => `${kind} ${field}`).values()];
   return groups.sort(([a], [b]) => Number(b?.kind === "add") - Number(a?.kind === "add"));
 }
 
-function itemOf({ path, field }: LocatedChange): string {
-  return JSON.stringify(field.endsWith("*") ? path : path.slice(0, -1));
+function groupByItem(changes: readonly LocatedChange[]): LocatedChange[][] {
+  const itemOf = ({ path, field }: LocatedChange): string =>
+    JSON.stringify(field.endsWith("*") ? path : path.slice(0, -1));
+  return [...groupBy(changes, itemOf).values()];
 }
 
 /** The changes to one field that are needed. */

@@ -1,4 +1,4 @@
-import { isDnsLabel, isDnsSubdomain, isLabelKey, isLabelValue } from "../../kube/names.js";
+import { isDnsLabel, isDnsSubdomain, isLabelKey, isLabelValue } from "../../values/names.js";
 import { annotationsFit, MAX_ANNOTATION_BYTES } from "../../values/annotations.js";
 import type { FieldError } from "../../values/errors.js";
 import { listAt, mapAt, stringAt, stringMapAt } from "../../values/path.js";

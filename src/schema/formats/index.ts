@@ -5,7 +5,7 @@ import { parseDate } from "../../cel/runtime/time.js";
 import type { SchemaNode } from "../types.js";
 import { isCreditCard, isIsbn10, isIsbn13 } from "./checksums.js";
 import { isEmail } from "./email.js";
-import { isHostname } from "./names.js";
+import { isHostname } from "./hostname.js";
 import { isCidr, isIpv4, isIpv6, isMac } from "./network.js";
 
 export interface Format {

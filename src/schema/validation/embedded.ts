@@ -1,8 +1,8 @@
 import { isDateTime } from "../../cel/data/strings.js";
 import { annotationsFit, MAX_ANNOTATION_BYTES } from "../../values/annotations.js";
+import { isDnsLabel, isDnsSubdomain, isLabelKey, isLabelValue } from "../../values/names.js";
 import { listAt, stringAt, stringMapAt } from "../../values/path.js";
 import { isMap, type Value, type Values } from "../../values/value.js";
-import { isDnsLabel, isDnsSubdomain } from "../formats/names.js";
 import { metaFields } from "../object-meta.js";
 import type { SchemaNode } from "../types.js";
 import { type Check, checkInside, fault, type Fault, invalid, required } from "./fault.js";
@@ -63,12 +63,12 @@ function* nameFaults(metadata: Values): Generator<Fault> {
 
 function* labelFaults(metadata: Values): Generator<Fault> {
   for (const [key, value] of Object.entries(stringMapAt(metadata, "labels"))) {
-    if (!isQualifiedName(key)) yield invalid(key, QUALIFIED_NAME_RULE, "labels");
-    if (value !== "" && !isPlainName(value)) yield invalid(value, `must be empty or ${NAME_RULE}`, "labels");
+    if (!isLabelKey(key)) yield invalid(key, QUALIFIED_NAME_RULE, "labels");
+    if (!isLabelValue(value)) yield invalid(value, `must be empty or ${NAME_RULE}`, "labels");
   }
   const annotations = stringMapAt(metadata, "annotations");
   for (const key of Object.keys(annotations)) {
-    if (!isQualifiedName(key.toLowerCase())) yield invalid(key, QUALIFIED_NAME_RULE, "annotations");
+    if (!isLabelKey(key.toLowerCase())) yield invalid(key, QUALIFIED_NAME_RULE, "annotations");
   }
   if (!annotationsFit(annotations)) {
     const message = `Too long: may not be more than ${MAX_ANNOTATION_BYTES} bytes`;
@@ -95,7 +95,7 @@ function* ownerFaults(metadata: Values): Generator<Fault> {
   }
   const finalizers = listAt(metadata, "finalizers");
   for (const name of finalizers) {
-    if (typeof name === "string" && !isQualifiedName(name)) yield invalid(name, QUALIFIED_NAME_RULE, "finalizers");
+    if (typeof name === "string" && !isLabelKey(name)) yield invalid(name, QUALIFIED_NAME_RULE, "finalizers");
   }
   if (finalizers.includes("orphan") && finalizers.includes("foregroundDeletion")) {
     yield invalid(finalizers, "finalizer orphan and foregroundDeletion cannot be both set", "finalizers");
@@ -111,13 +111,4 @@ function* managerFaults(metadata: Values): Generator<Fault> {
     const fieldsType = stringAt(entry, "fieldsType") || "FieldsV1";
     if (fieldsType !== "FieldsV1") yield invalid(fieldsType, "must be `FieldsV1`", "managedFields", i, "fieldsType");
   }
-}
-
-function isPlainName(text: string): boolean {
-  return text.length <= 63 && /^[a-z0-9]([\w.-]*[a-z0-9])?$/i.test(text);
-}
-
-function isQualifiedName(text: string): boolean {
-  const slash = text.indexOf("/");
-  return (slash < 0 || isDnsSubdomain(text.slice(0, slash))) && isPlainName(text.slice(slash + 1));
 }

@@ -1,6 +1,6 @@
 import { formatDouble } from "../../cel/library/numbers.js";
-import { quoteAsGo } from "../../cel/library/quote.js";
 import type { FieldError } from "../../values/errors.js";
+import { goQuote } from "../../values/go/quote.js";
 import { canonicalJson } from "../../values/json.js";
 import type { Value } from "../../values/value.js";
 
@@ -85,5 +85,5 @@ function appendStep(field: string, step: Step): string {
 /** A value as Kubernetes shows it in an error. */
 export function showValue(value: Value): string {
   if (typeof value === "number" && !Number.isSafeInteger(value)) return formatDouble(value);
-  return typeof value === "string" ? quoteAsGo(value) : canonicalJson(value);
+  return typeof value === "string" ? goQuote(value) : canonicalJson(value);
 }

@@ -1,6 +1,7 @@
 import { formatSteps, listParts } from "../../conversion/ownership/field-set.js";
 import { badRequest } from "../../kube/errors.js";
 import type { SchemaNode } from "../../schema/types.js";
+import { unlessRefused } from "../../values/errors.js";
 import { parseJson } from "../../values/json.js";
 import { formatPath, valueAt } from "../../values/path.js";
 import { isMap, type Value, type Values } from "../../values/value.js";
@@ -8,7 +9,7 @@ import { decodeAs } from "../resource/decode.js";
 import type { WriteOptions } from "../resource/options.js";
 import { readSubmitted, unknownFields } from "../resource/submitted.js";
 import type { NamespacedScope } from "../types.js";
-import { applicationNode, ownable, unlessRefused } from "./snapshot.js";
+import { applicationNode, ownable } from "./snapshot.js";
 
 const MAX_FAULTS = 100;
 

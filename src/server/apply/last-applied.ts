@@ -1,10 +1,11 @@
 import { claimedFields, compare } from "../../conversion/ownership/compare.js";
 import { difference, type FieldSet, NO_FIELDS } from "../../conversion/ownership/field-set.js";
+import { unlessRefused } from "../../values/errors.js";
 import { canonicalJson, parseJson } from "../../values/json.js";
 import { mapAt, stringAt, stringMapAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
 import type { Scope } from "../types.js";
-import { ownable, type Snapshot, unlessRefused } from "./snapshot.js";
+import { ownable, type Snapshot } from "./snapshot.js";
 
 /** The manager for which Kubernetes eases the way between client-side and server-side apply. */
 export const KUBECTL = "kubectl";

@@ -11,12 +11,13 @@ import {
   withMembers,
 } from "../../conversion/ownership/field-set.js";
 import { replaceFields } from "../../conversion/ownership/merge.js";
+import { unlessRefused } from "../../values/errors.js";
 import { mapAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
 import { tooLarge } from "../http/body.js";
 import type { Scope } from "../types.js";
 import { byVersion, type Manager, ownedBy } from "./managers.js";
-import { type Snapshot, unlessRefused } from "./snapshot.js";
+import { type Snapshot } from "./snapshot.js";
 import { halves, trialBudget } from "./trials.js";
 
 interface Pruning {

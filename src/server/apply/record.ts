@@ -1,6 +1,6 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { formatTime } from "../../kube/time.js";
-import { annotationsFit } from "../../values/annotations.js";
+import { annotationsFit, withAnnotation } from "../../values/annotations.js";
 import { parseJson, stringifyJson } from "../../values/json.js";
 import { listAt, mapAt, stringAt, stringMapAt, valueAt } from "../../values/path.js";
 import { isMap, type Value, type Values } from "../../values/value.js";
@@ -62,17 +62,12 @@ export function withRecord(release: Values, entries: Entry[]): Values | undefine
   if (entries.length === 0) return bare;
   const text = encode(entries);
   if (text === undefined) return undefined;
-  const annotations = { ...stringMapAt(bare, "metadata", "annotations"), [RECORD_ANNOTATION]: text };
-  if (!annotationsFit(annotations)) return undefined;
-  return { ...bare, metadata: { ...mapAt(bare, "metadata"), annotations } };
+  const recorded = withAnnotation(bare, RECORD_ANNOTATION, text);
+  return annotationsFit(stringMapAt(recorded, "metadata", "annotations")) ? recorded : undefined;
 }
 
 export function withoutRecord(release: Values): Values {
-  const annotations = { ...mapAt(release, "metadata", "annotations") };
-  delete annotations[RECORD_ANNOTATION];
-  const metadata: Values = { ...mapAt(release, "metadata"), annotations };
-  if (Object.keys(annotations).length === 0) delete metadata.annotations;
-  return { ...release, metadata };
+  return withAnnotation(release, RECORD_ANNOTATION, undefined);
 }
 
 function encode(entries: Entry[]): string | undefined {

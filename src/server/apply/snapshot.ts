@@ -4,9 +4,9 @@ import { storedOf } from "../../releases/stored.js";
 import { LIST_MAP_KEYS, LIST_TYPE, MAP_TYPE } from "../../schema/keywords.js";
 import { buildNode } from "../../schema/node.js";
 import type { SchemaNode } from "../../schema/types.js";
-import { CozyschemaError } from "../../values/errors.js";
+import { unlessRefused } from "../../values/errors.js";
 import { mapAt } from "../../values/path.js";
-import { isMap, type Values } from "../../values/value.js";
+import { filterKeys, isMap, type Values } from "../../values/value.js";
 import { METADATA_FIELDS } from "../discovery/openapi-schemas.js";
 import type { Scope } from "../types.js";
 
@@ -34,12 +34,12 @@ export function applicationNode(version: Version): SchemaNode {
 
 /** An application without what nobody owns: its type, name, status and so on. */
 export function ownable({ metadata, spec }: Values): Values {
-  const entries = Object.entries(mapAt(metadata) ?? {}).filter(([key]) => Object.hasOwn(METADATA, key));
-  return { metadata: Object.fromEntries(entries), ...(spec !== undefined && { spec }) };
+  const owned = filterKeys(mapAt(metadata), (key) => Object.hasOwn(METADATA, key));
+  return { metadata: owned, ...(spec !== undefined && { spec }) };
 }
 
 export function unownedMetadata({ metadata }: Values): Values {
-  return Object.fromEntries(Object.entries(mapAt(metadata) ?? {}).filter(([key]) => !Object.hasOwn(METADATA, key)));
+  return filterKeys(mapAt(metadata), (key) => !Object.hasOwn(METADATA, key));
 }
 
 /**
@@ -82,14 +82,5 @@ export class Snapshot {
     const [before, after] = [this.view(version), later.view(version)];
     if (before.spec !== undefined && after.spec !== undefined) return compare(before, after, this.node(version));
     return compare({ metadata: this.#metadata }, { metadata: later.#metadata }, this.node(version));
-  }
-}
-
-export function unlessRefused<T>(conversion: () => T): T | undefined {
-  try {
-    return conversion();
-  } catch (error) {
-    if (error instanceof CozyschemaError) return undefined;
-    throw error;
   }
 }

@@ -2,6 +2,7 @@ import { compare, type Comparison } from "../../conversion/ownership/compare.js"
 import { difference, union } from "../../conversion/ownership/field-set.js";
 import { formatTime } from "../../kube/time.js";
 import { applicationMetadata } from "../../releases/application-metadata.js";
+import { unlessRefused } from "../../values/errors.js";
 import { canonicalJson, parseJson } from "../../values/json.js";
 import { listAt, mapAt, stringAt, valueAt } from "../../values/path.js";
 import { isEqual, isMap, type Value, type Values } from "../../values/value.js";
@@ -10,7 +11,7 @@ import { MAX_MANAGER_LENGTH } from "../resource/options.js";
 import type { Scope } from "../types.js";
 import { byVersion, entriesOf, type Manager, managersOf } from "./managers.js";
 import { type Entry, isEntry, MAX_ENTRIES, readRecord, withoutRecord, withRecord } from "./record.js";
-import { applicationNode, ownable, Snapshot, unlessRefused } from "./snapshot.js";
+import { applicationNode, ownable, Snapshot } from "./snapshot.js";
 
 /** The release that a change leaves, with its record of who owns what. Times alone are not worth a write. */
 export function withOwnership(scope: Scope, change: Change, release: Values): Values {

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Definition } from "../../definitions/types.js";
-import { compareVersionPriority } from "../../kube/names.js";
+import { compareVersionPriority } from "../../values/names.js";
 import { isMap, type Values } from "../../values/value.js";
 import { parseValues } from "../../values/yaml/index.js";
 

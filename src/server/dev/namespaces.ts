@@ -1,5 +1,5 @@
 import { badRequest, kubeError } from "../../kube/errors.js";
-import { isDnsLabel } from "../../kube/names.js";
+import { isDnsLabel } from "../../values/names.js";
 import { keyOf } from "../../releases/identity.js";
 import { stringAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";

@@ -6,6 +6,7 @@ import type { Logger } from "pino";
 import type { KeyPair } from "../../kube/certificates.js";
 import { loggable } from "../../kube/loggable.js";
 import { CozyschemaError, messageOf } from "../../values/errors.js";
+import { toFailure } from "../failures.js";
 import { sendFailure } from "./reply.js";
 
 /** Longer than the 90 s after which Go's clients close an idle connection, so that they never reuse a closed one. */
@@ -72,7 +73,8 @@ export function createListener(log: Logger): Listener {
     const handler = routes.get(mounts.sort((left, right) => right.length - left.length)[0] ?? "");
     if (handler === undefined) return void response.writeHead(503).end();
     handler(request, response).catch((error: unknown) => {
-      log.error({ error: loggable(error) }, "a request failed");
+      // Anyone who can reach the port can send a bad request, and must not fill the log with errors.
+      log[toFailure(error).statusCode < 500 ? "debug" : "error"]({ error: loggable(error) }, "a request failed");
       sendFailure(response, error);
     });
   });

@@ -1,5 +1,5 @@
 import type { ServerResponse } from "node:http";
-import { parseJson, stringifyJson } from "../../values/json.js";
+import { parseDeepJson, stringifyJson } from "../../values/json.js";
 import { valueAt } from "../../values/path.js";
 import type { Value, Values } from "../../values/value.js";
 import { writeYaml } from "../../values/yaml/index.js";
@@ -12,7 +12,7 @@ export function sendReply(response: ServerResponse, reply: Exclude<Reply, { kind
   if (reply.kind === "text") return send(response, 200, reply.contentType, [Buffer.from(reply.text)]);
   const code = reply.kind === "object" ? reply.code : 200;
   if (chooseRepresentation(response.req.headers.accept)?.isYaml) {
-    const value = reply.kind === "object" ? reply.object : parseJson(Buffer.concat(reply.chunks).toString());
+    const value = reply.kind === "object" ? reply.object : parseDeepJson(Buffer.concat(reply.chunks).toString());
     return send(response, code, YAML_TYPE, [Buffer.from(writeYaml(value))]);
   }
   send(response, code, JSON_TYPE, reply.kind === "object" ? [jsonLine(reply.object)] : reply.chunks);

@@ -1,4 +1,4 @@
-import { compareVersionPriority } from "../../kube/names.js";
+import { compareVersionPriority } from "../../values/names.js";
 import { assertLoaded, type ServedKind, servedKinds } from "../discovery/served.js";
 import { methodNotAllowed, unavailable, unknownPath } from "../failures.js";
 import { chooseRepresentation, notAcceptable } from "../http/media.js";

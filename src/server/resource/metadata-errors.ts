@@ -1,4 +1,4 @@
-import { isDns1035Label, isLabelKey, isLabelValue, splitApiVersion } from "../../kube/names.js";
+import { isDns1035Label, isLabelKey, isLabelValue, splitApiVersion } from "../../values/names.js";
 import { finalizersOf, TENANT_PREFIX } from "../../releases/application-metadata.js";
 import { MAX_RELEASE_NAME_LENGTH } from "../../releases/application-release.js";
 import type { FieldError } from "../../values/errors.js";

@@ -1,5 +1,5 @@
 import { badRequest } from "../../kube/errors.js";
-import { isLabelKey } from "../../kube/names.js";
+import { isLabelKey } from "../../values/names.js";
 import {
   formatFieldSelector,
   formatLabelSelector,

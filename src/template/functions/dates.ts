@@ -1,7 +1,8 @@
+import { parseNanoseconds, SECOND } from "../../values/go/duration.js";
 import { fail } from "../failure.js";
 import { fitsInt64 } from "../go/cast.js";
 import { describe, Int, integerOf, isString, textOf, type GoValue } from "../go/value.js";
-import { Duration, parseDuration, SECOND } from "../time/duration.js";
+import { Duration } from "../time/duration.js";
 import { parseTime } from "../time/parse.js";
 import { Time, ZERO_TIME } from "../time/time.js";
 import { zoneAt } from "../time/zone.js";
@@ -22,7 +23,7 @@ const mustBeTime = (value: GoValue): Time =>
 
 function modifier(onError: () => bigint): Builtin {
   const modify = define(["chars", "any"], (change, value) =>
-    mustBeTime(value).plus(parseDuration(change) ?? onError()),
+    mustBeTime(value).plus(parseNanoseconds(change) ?? onError()),
   );
   return costing(50, derived(modify, 1, missing));
 }
@@ -97,7 +98,7 @@ export const dates: Library = {
     derived(
       define(["any"], (value, run) => {
         if (value instanceof Time) fail("a time is not a duration; Helm would read the clock");
-        return roundDuration(isString(value) ? (parseDuration(textOf(value)) ?? 0n) : countOf(value, run.isTyped));
+        return roundDuration(isString(value) ? (parseNanoseconds(textOf(value)) ?? 0n) : countOf(value, run.isTyped));
       }),
     ),
   ),

@@ -1,8 +1,8 @@
+import { goQuote, hex, isPrintable } from "../../values/go/quote.js";
 import { toBytes } from "../go/bytes.js";
 import type { Directive } from "../go/format-scalar.js";
 import { format, show } from "../go/format.js";
 import { scanFormat } from "../go/printf.js";
-import { goQuote, hex, isPrintable } from "../go/quote.js";
 import { Float, floatOf, integerOf, isNil, isString, Text, textOf, type GoValue } from "../go/value.js";
 import type { Run } from "../run/run.js";
 import { isAbsent, NO_VALUE } from "../typed/absence.js";

@@ -1,37 +1,29 @@
 import type { Matcher, RE2JS } from "re2js";
+import { compileRegexp } from "../../values/go/regexp.js";
+import { remembering } from "../../values/remembering.js";
 import { fail } from "../failure.js";
 import { isAscii } from "../go/bytes.js";
 import { NIL_STRINGS, stringList, type GoValue } from "../go/value.js";
 import { checkTextLength, exceed } from "../limits.js";
 import type { Run } from "../run/run.js";
 import { define, derived, missing, withMustVariants, type Library } from "./builtin.js";
-import { lazyModule } from "../../values/lazy-module.js";
 
-const re2 = lazyModule<{ RE2JS: typeof RE2JS }>("re2js");
 const MAX_CACHED_PATTERNS = 100;
 const MAX_PATTERN_LENGTH = 2000;
 
-function cached<T>(cache: Map<string, T>, pattern: string, create: () => T): T {
-  let value = cache.get(pattern);
-  if (value === undefined) {
-    if (cache.size >= MAX_CACHED_PATTERNS) cache.clear();
-    cache.set(pattern, (value = create()));
+/** That a pattern is not valid is kept too. */
+const programOf = remembering(MAX_CACHED_PATTERNS, (pattern) => {
+  try {
+    return compileRegexp(pattern);
+  } catch {
+    return null;
   }
-  return value;
-}
-
-const programs = new Map<string, RE2JS | null>();
+});
 
 /** The compiled pattern, or null if it is not valid. The run pays for compiling it once and for a search of `text`. */
 function compile(pattern: string, text: string, run: Run): RE2JS | null {
   if (pattern.length > MAX_PATTERN_LENGTH) exceed(`a pattern is longer than ${MAX_PATTERN_LENGTH} characters`);
-  const program = cached(programs, pattern, () => {
-    try {
-      return re2().RE2JS.compile(pattern);
-    } catch {
-      return null;
-    }
-  });
+  const program = programOf(pattern);
   const size = program?.programSize() ?? pattern.length;
   if (!(run.patterns ??= new Set()).has(pattern) || run.patterns.size >= MAX_CACHED_PATTERNS)
     run.spend(500 + 20 * (size + pattern.length));
@@ -46,7 +38,14 @@ function mustCompile(pattern: string, text: string, run: Run): RE2JS {
 
 const ATOM = String.raw`(?:[\w /:=,@-]|\\[dw.]|\[\^?(?:a-z|A-Z|[01]-9|a-f|A-F|[\w./:])+-?\]|\((?:\w+\|)*\w+\))`;
 const SIMPLE = new RegExp(String.raw`^\^(?:${ATOM}(?:(?<!\))(?:[*+]|\{\d(?:,\d?)?\})|\?)?)+\$?$`);
-const shortcuts = new Map<string, RegExp | null>();
+const shortcutOf = remembering(MAX_CACHED_PATTERNS, (pattern) => {
+  const isSimple = pattern.split(/[*+?{|]/).length <= 4 && pattern.split(/[*+]/).length <= 3 && SIMPLE.test(pattern);
+  try {
+    return isSimple ? new RegExp(pattern) : null;
+  } catch {
+    return null;
+  }
+});
 
 /**
  * JavaScript's own engine, which needs no loading, where it surely agrees with RE2 and has little to backtrack over:
@@ -54,14 +53,7 @@ const shortcuts = new Map<string, RegExp | null>();
  */
 function shortcut(pattern: string, text: string): RegExp | null {
   if (pattern.length > 64 || text.length > 64 || !isAscii(text)) return null;
-  return cached(shortcuts, pattern, () => {
-    const isSimple = pattern.split(/[*+?{|]/).length <= 4 && pattern.split(/[*+]/).length <= 3 && SIMPLE.test(pattern);
-    try {
-      return isSimple ? new RegExp(pattern) : null;
-    } catch {
-      return null;
-    }
-  });
+  return shortcutOf(pattern);
 }
 
 function test(pattern: string, text: string, run: Run, compiler: typeof compile): boolean {

@@ -1,8 +1,8 @@
 import type * as SmolToml from "smol-toml";
+import { hex } from "../../values/go/quote.js";
 import { narrowInteger, setOwn } from "../../values/value.js";
 import { fail, Failure } from "../failure.js";
 import { formatFloat } from "../go/format-scalar.js";
-import { hex } from "../go/quote.js";
 import { float, floatOf, integerOf, isGoMap, isNil, isString, sortedKeys, Struct, textOf } from "../go/value.js";
 import type { GoMap, GoValue } from "../go/value.js";
 import { checkTextLength, ERROR_COST } from "../limits.js";

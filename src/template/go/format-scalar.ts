@@ -1,6 +1,6 @@
+import { goQuote, hex, isPrintable } from "../../values/go/quote.js";
 import { toBytes } from "./bytes.js";
 import { formatBits, formatMagnitude } from "./float.js";
-import { goQuote, hex, isPrintable } from "./quote.js";
 
 /** One `%` directive. The functions here give `undefined` for a verb that does not suit their type. */
 export interface Directive {

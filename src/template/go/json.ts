@@ -1,5 +1,5 @@
+import { hex } from "../../values/go/quote.js";
 import { compareStrings, isMap, type Value } from "../../values/value.js";
-import { hex } from "./quote.js";
 
 interface Layout {
   isIndented: boolean;

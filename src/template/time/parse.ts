@@ -1,4 +1,4 @@
-import { SECOND } from "./duration.js";
+import { SECOND } from "../../values/go/duration.js";
 import { midnight, MONTHS, splitLayout, WEEKDAYS } from "./layout.js";
 import { Time } from "./time.js";
 import { UTC } from "./zone.js";

@@ -1,8 +1,9 @@
+import { SECOND } from "../../values/go/duration.js";
 import { getOwn, narrowInteger } from "../../values/value.js";
 import { fail } from "../failure.js";
 import { define, type Builtin } from "../functions/builtin.js";
 import { describe, Int, integerOf, Struct, type GoValue } from "../go/value.js";
-import { Duration, SECOND } from "./duration.js";
+import { Duration } from "./duration.js";
 import { midnight, MONTHS, splitLayout, WEEKDAYS } from "./layout.js";
 import { UTC, type Zone } from "./zone.js";
 

@@ -2,7 +2,7 @@ import { isReservedKey } from "../../../conversion/fields.js";
 import { compileSchema } from "../../../schema/index.js";
 import { UNION, VALIDATIONS } from "../../../schema/keywords.js";
 import type { CompiledSchema, SchemaNode } from "../../../schema/types.js";
-import { CozyschemaError } from "../../../values/errors.js";
+import { unlessRefused } from "../../../values/errors.js";
 import { canonicalJson } from "../../../values/json.js";
 import { listAt, valueAt } from "../../../values/path.js";
 import { clone, isMap, setOwn, type Value, type Values } from "../../../values/value.js";
@@ -160,10 +160,5 @@ function isComplete(node: SchemaNode, value: Values | Value[]): boolean {
 }
 
 function compilePart({ source, dialect }: SchemaNode): CompiledSchema | undefined {
-  try {
-    return compileSchema({ type: "object", properties: { part: source } }, { dialect });
-  } catch (error) {
-    if (error instanceof CozyschemaError) return undefined;
-    throw error;
-  }
+  return unlessRefused(() => compileSchema({ type: "object", properties: { part: source } }, { dialect }));
 }

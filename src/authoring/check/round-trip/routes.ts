@@ -1,6 +1,6 @@
 import type { Converter, Version } from "../../../conversion/types.js";
 import { compareAge } from "../../../definitions/version-order.js";
-import { isRankedVersion } from "../../../kube/names.js";
+import { isRankedVersion } from "../../../values/names.js";
 import type { Fault, Route } from "./trip.js";
 
 /** Both ways round each conversion. When every step is lossless, so is any chain of steps. */

@@ -1,12 +1,3 @@
-export function isDnsLabel(text: string): boolean {
-  return text.length <= 63 && /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(text);
-}
-
-/** Kubernetes limits the whole name, and not each label. */
-export function isDnsSubdomain(text: string): boolean {
-  return text.length <= 253 && text.split(".").every((label) => /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(label));
-}
-
 /** Kubernetes allows any letter or symbol. A name of one label may have a dash only in second place. */
 export function isHostname(text: string): boolean {
   if (Buffer.byteLength(text) > 255) return false;

@@ -1,4 +1,4 @@
-import { compareStrings } from "../values/value.js";
+import { compareStrings } from "./value.js";
 
 export const MAX_LABEL_LENGTH = 63;
 const MAX_SUBDOMAIN_LENGTH = 253;

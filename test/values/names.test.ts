@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import * as names from "../../src/kube/names.js";
+import * as names from "../../src/values/names.js";
 import { labelledParent, parentLabels, toLabelValue } from "../../src/kube/parent-labels.js";
 
 test.each([
