@@ -2,14 +2,14 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readApplicationSchemas } from "../definitions/application-schema.js";
 import { compilePackage, openPackage, packageOf, type OpenPackage } from "../definitions/package.js";
-import { isRankedVersion } from "../values/names.js";
 import { CozyschemaError } from "../values/errors.js";
+import { isRankedVersion } from "../values/names.js";
 import { mapAt, stringAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
 import { nodeToValue, readDocuments } from "../values/yaml/index.js";
 import { generatedFiles, type BuildOptions } from "./build/build.js";
-import { editedFile, isStale, type GeneratedFile } from "./files/generated-file.js";
 import { editSpecs } from "./files/edit-specs.js";
+import { editedFile, isStale, type GeneratedFile } from "./files/generated-file.js";
 
 interface Bump {
   /** The version that was storage. */

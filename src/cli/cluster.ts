@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { createKubeClient } from "../kube/client.js";
 import { loadKubeconfig } from "../kube/kubeconfig.js";
-import { isDnsLabel } from "../values/names.js";
 import type { KubeClient } from "../kube/types.js";
+import { isDnsLabel } from "../values/names.js";
 import { checkedText } from "./flags.js";
 
 export interface ClusterFlags {

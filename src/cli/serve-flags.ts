@@ -1,9 +1,9 @@
 import { isIP } from "node:net";
 import { type Command, InvalidArgumentError } from "commander";
-import { isDns1035Label, isDnsSubdomain } from "../values/names.js";
 import { normalizeDuration } from "../releases/application-duration.js";
 import { DEFAULT_RELEASE_SETTINGS, type ReleaseSettings } from "../releases/application-release.js";
 import { DEFAULT_LIMITS } from "../server/api.js";
+import { isDns1035Label, isDnsSubdomain } from "../values/names.js";
 import { addClusterFlags, type ClusterFlags } from "./cluster.js";
 import { checkedText, repeatable, wholeNumber } from "./flags.js";
 import { addMigrationFlags, type MigrationFlags } from "./migration-flags.js";

@@ -1,6 +1,6 @@
 import { Option } from "commander";
-import { isDnsSubdomain } from "../values/names.js";
 import { DEFAULT_GROUP } from "../releases/identity.js";
+import { isDnsSubdomain } from "../values/names.js";
 import { checkedText } from "./flags.js";
 
 export function groupFlag(): Option {

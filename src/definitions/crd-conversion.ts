@@ -1,7 +1,7 @@
 import { ObjectConverter } from "../conversion/object-converter.js";
 import type { VersionSource } from "../conversion/types.js";
-import { joinApiVersion } from "../values/names.js";
 import { withoutKeywords } from "../schema/without-keywords.js";
+import { joinApiVersion } from "../values/names.js";
 import { formatPath, stringAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
 import { CRD_CONVERSIONS } from "./crds/conversion.js";

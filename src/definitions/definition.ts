@@ -1,8 +1,8 @@
 import { createConverter } from "../conversion/converter.js";
 import type { Converter, VersionSource } from "../conversion/types.js";
-import { isDns1035Label } from "../values/names.js";
 import { unlessRefused } from "../values/errors.js";
 import { parseJson, stringifyJson } from "../values/json.js";
+import { isDns1035Label } from "../values/names.js";
 import { formatPath, listAt, stringAt, valueAt } from "../values/path.js";
 import { isMap, type Value, type Values } from "../values/value.js";
 import { FieldReader, type Locate } from "./field-reader.js";

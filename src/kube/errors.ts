@@ -19,6 +19,10 @@ export class KubeError extends CozyschemaError {
   }
 }
 
+/** The cause of a conflict, in the words of Kubernetes. */
+export const STALE_OBJECT =
+  "the object has been modified; please apply your changes to the latest version and try again";
+
 export interface Failure {
   code: number;
   reason: string;

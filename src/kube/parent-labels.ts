@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { getOwn } from "../values/value.js";
 import { isLabelValue, MAX_LABEL_LENGTH } from "../values/names.js";
+import { getOwn } from "../values/value.js";
 
 export const PARENT_LABELS = {
   group: "core.crossplane.io/parent-group",

@@ -1,7 +1,7 @@
+import { isLabelKey, isLabelValue } from "../values/names.js";
 import { listAt, mapAt, stringAt } from "../values/path.js";
 import { getOwn, type Value, type Values } from "../values/value.js";
 import { badRequest } from "./errors.js";
-import { isLabelKey, isLabelValue } from "../values/names.js";
 
 export interface LabelRequirement {
   key: string;

@@ -30,3 +30,8 @@ export function startUpkeep(task: () => Promise<void>, onError: (error: unknown)
   void run();
   return { request: () => wake.abort() };
 }
+
+/** Lets every task end before it throws the first failure, so that a run leaves nothing under way. */
+export async function finishAll(tasks: Promise<unknown>[]): Promise<void> {
+  for (const outcome of await Promise.allSettled(tasks)) if (outcome.status === "rejected") throw outcome.reason;
+}

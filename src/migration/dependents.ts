@@ -1,9 +1,9 @@
 import { discover, preferredResources } from "../kube/discovery.js";
 import { hasStatus, KubeError } from "../kube/errors.js";
 import { objectKey } from "../kube/informer.js";
-import { joinApiVersion, splitApiVersion } from "../values/names.js";
 import { clusterSource, listPages } from "../kube/source.js";
 import type { KubeClient } from "../kube/types.js";
+import { joinApiVersion, splitApiVersion } from "../values/names.js";
 import { listAt, stringAt } from "../values/path.js";
 
 export interface Dependents {

@@ -1,11 +1,11 @@
 import { type ApiResource, discover, type Discovery, preferredResources } from "../kube/discovery.js";
 import { hasStatus, KubeError, kubeError } from "../kube/errors.js";
-import { formatFieldSelector } from "../kube/selectors.js";
-import { groupBy } from "../values/group-by.js";
-import { joinApiVersion } from "../values/names.js";
 import { resourcePath, type ResourceAddress } from "../kube/paths.js";
+import { formatFieldSelector } from "../kube/selectors.js";
 import { clusterSource, listPages, METADATA_ONLY } from "../kube/source.js";
 import type { KubeClient, Query } from "../kube/types.js";
+import { groupBy } from "../values/group-by.js";
+import { joinApiVersion } from "../values/names.js";
 import { APPLICATION, describeObject, isSameKind, type Member, memberKey, qualifiedKind, toMember } from "./member.js";
 import { mapInParallel } from "./parallel.js";
 import { chooseOne, type Place } from "./place.js";

@@ -1,7 +1,7 @@
 import { kubeError } from "../kube/errors.js";
-import { joinApiVersion } from "../values/names.js";
 import { formatLabelSelector } from "../kube/selectors.js";
 import type { KubeClient } from "../kube/types.js";
+import { joinApiVersion } from "../values/names.js";
 import { componentQuery } from "./application.js";
 import { openCluster } from "./cluster-reader.js";
 import { APPLICATION, compareMembers, isSameKind, type Member, memberKey } from "./member.js";

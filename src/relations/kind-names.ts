@@ -1,7 +1,7 @@
 import type { ApiResource, Discovery } from "../kube/discovery.js";
+import { CozyschemaError } from "../values/errors.js";
 import { groupBy } from "../values/group-by.js";
 import { joinApiVersion } from "../values/names.js";
-import { CozyschemaError } from "../values/errors.js";
 import { didYouMean } from "../values/suggest.js";
 import { qualifiedKind } from "./member.js";
 

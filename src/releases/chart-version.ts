@@ -6,6 +6,8 @@ import { stringAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
 import { isStamped, storedOf } from "./stored.js";
 
+/** In a Chart.yaml: the version that the chart's values must be in. */
+export const EXPECTS_ANNOTATION = "cozystack.io/expectsVersion";
 /** On a definition: no release is stored in a later version than this one. `migrate --to` sets it. */
 export const HOLD_ANNOTATION = "cozystack.io/hold-version";
 

@@ -20,7 +20,7 @@ export interface ClusterChartOptions {
 /** Reads what each release's chart expects from the artifact that its Flux source offers. */
 export function clusterChartVersions(client: KubeClient, options: ClusterChartOptions = {}): ChartVersions {
   const readArtifact = createArtifactReader(options.patienceMs ?? 3000);
-  const sources = new AnswerCache<Chart>(() => SOURCE_LIFETIME_MS);
+  const sources = new AnswerCache<Chart>(SOURCE_LIFETIME_MS);
 
   async function readChart(definition: Definition, source: ChartSource): Promise<Chart> {
     const label = describeSource(source);
@@ -46,7 +46,7 @@ export function clusterChartVersions(client: KubeClient, options: ClusterChartOp
 function createArtifactReader(patienceMs: number): (artifact: Artifact) => Promise<Chart> {
   // What a digest holds never changes, so an answer from verified bytes is final, even if it is a failure.
   const byDigest = new Map<string, Chart>();
-  const attempts = new AnswerCache<Chart>(() => DOWNLOAD_RETRY_MS);
+  const attempts = new AnswerCache<Chart>(DOWNLOAD_RETRY_MS);
   const downloading = new Set<string>();
 
   async function download(artifact: Artifact): Promise<Chart> {

@@ -1,8 +1,8 @@
 import type { ObjectConverter } from "../conversion/object-converter.js";
 import { decodePreserved, encodePreserved, isFromLaterRelease, type Overlays } from "../conversion/preserved.js";
-import { splitApiVersion } from "../values/names.js";
 import { RESOURCE_KEYS } from "../schema/object-meta.js";
 import { CozyschemaError } from "../values/errors.js";
+import { splitApiVersion } from "../values/names.js";
 import { stringAt } from "../values/path.js";
 import { filterKeys, type Values } from "../values/value.js";
 import { preservedOf, withPreserved } from "./stored.js";

@@ -5,9 +5,6 @@ import type { Attributes, Scope, User } from "./types.js";
 
 // The wording is kube-apiserver's own, because scripts and clients match on it.
 
-export const STALE_OBJECT =
-  "the object has been modified; please apply your changes to the latest version and try again";
-
 function resourceOf({ backend, definition }: Scope): string {
   return `${definition.plural}.${backend.group}`;
 }

@@ -8,7 +8,7 @@ import { startInformer } from "../kube/informer.js";
 import { loggable } from "../kube/loggable.js";
 import { clusterSource } from "../kube/source.js";
 import type { KubeClient } from "../kube/types.js";
-import { startUpkeep } from "../kube/upkeep.js";
+import { finishAll, startUpkeep } from "../kube/upkeep.js";
 import { CozyschemaError } from "../values/errors.js";
 import { mapAt, stringAt, valueAt } from "../values/path.js";
 import { isEqual, type Values } from "../values/value.js";
@@ -55,14 +55,13 @@ export function watchConversions({ client, log, signal, onChange }: WatchOptions
 
   async function reportAll(): Promise<void> {
     const names = [...unreported];
-    const outcomes = await Promise.allSettled(
+    await finishAll(
       names.map(async (name) => {
         const loaded = informer.items.get(name);
         if (loaded) await report(client, loaded);
         if (informer.items.get(name) === loaded) unreported.delete(name);
       }),
     );
-    for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
   }
   const reporting = startUpkeep(reportAll, complain("report on a CRD conversion"), signal);
 

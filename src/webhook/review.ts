@@ -2,11 +2,11 @@ import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { ObjectConverter } from "../conversion/object-converter.js";
 import { badRequest } from "../kube/errors.js";
 import { objectKey } from "../kube/informer.js";
-import { splitApiVersion } from "../values/names.js";
+import { convertObject } from "../releases/custom-object.js";
 import { CozyschemaError } from "../values/errors.js";
+import { splitApiVersion } from "../values/names.js";
 import { stringAt, valueAt } from "../values/path.js";
 import { isMap, type Value, type Values } from "../values/value.js";
-import { convertObject } from "../releases/custom-object.js";
 
 const REVIEW = { apiVersion: "apiextensions.k8s.io/v1", kind: "ConversionReview" };
 /** How long a large review may keep other requests waiting. */

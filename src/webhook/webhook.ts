@@ -4,7 +4,7 @@ import { loggable } from "../kube/loggable.js";
 import { CRDS } from "../kube/paths.js";
 import { clusterSource } from "../kube/source.js";
 import type { KubeClient } from "../kube/types.js";
-import { startUpkeep } from "../kube/upkeep.js";
+import { finishAll, startUpkeep } from "../kube/upkeep.js";
 import type { Value, Values } from "../values/value.js";
 import { type Endpoint, syncClientConfig } from "./client-config.js";
 import { watchConversions } from "./conversions.js";
@@ -39,8 +39,7 @@ export function startWebhook({ client, endpoint, log, signal }: WebhookOptions):
       const onChange = (name: string): void => void (conversions.names().includes(name) && upkeep.request());
       startInformer({ source, keep: () => true, onChange, onError, signal });
     }
-    const outcomes = await Promise.allSettled(names.map((name) => syncClientConfig(client, name, endpoint())));
-    for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+    await finishAll(names.map((name) => syncClientConfig(client, name, endpoint())));
   }
   const upkeep = startUpkeep(syncAll, onError, signal);
 

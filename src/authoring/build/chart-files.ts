@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { OpenPackage } from "../../definitions/package.js";
+import { EXPECTS_ANNOTATION } from "../../releases/chart-version.js";
 import { CozyschemaError } from "../../values/errors.js";
 import { mapAt } from "../../values/path.js";
 import { isMap, type Value } from "../../values/value.js";
@@ -9,8 +10,6 @@ import { editYaml } from "../files/edit-yaml.js";
 import { editedFile, type GeneratedFile, wholeFile } from "../files/generated-file.js";
 import { type Guard, GUARD_FILE, guardFiles, guardOf } from "./guard.js";
 import { valuesSchemaText } from "./values-schema.js";
-
-const EXPECTS_VERSION = "cozystack.io/expectsVersion";
 
 /** values.schema.json, the guard and the annotation in Chart.yaml. A package with no chart has none of them. */
 export async function chartFiles(pkg: OpenPackage, options: { guard?: boolean | undefined }): Promise<GeneratedFile[]> {
@@ -40,9 +39,9 @@ export function chooseGuard({ converter, dir }: OpenPackage, isWanted?: boolean)
 function annotate(metadata: Value, guard: Guard | undefined): Value {
   if (!isMap(metadata)) return metadata;
   const annotations = mapAt(metadata, "annotations") ?? {};
-  if (guard) return { ...metadata, annotations: { ...annotations, [EXPECTS_VERSION]: guard.version } };
-  if (annotations[EXPECTS_VERSION] === undefined) return metadata;
-  delete annotations[EXPECTS_VERSION];
+  if (guard) return { ...metadata, annotations: { ...annotations, [EXPECTS_ANNOTATION]: guard.version } };
+  if (annotations[EXPECTS_ANNOTATION] === undefined) return metadata;
+  delete annotations[EXPECTS_ANNOTATION];
   if (Object.keys(annotations).length === 0) delete metadata.annotations;
   return metadata;
 }

@@ -1,12 +1,12 @@
 import { withoutReservedKeys } from "../../conversion/fields.js";
-import { splitApiVersion } from "../../values/names.js";
 import { storedOf, withStored } from "../../releases/stored.js";
 import { ValidationError } from "../../values/errors.js";
+import { splitApiVersion } from "../../values/names.js";
 import { stringAt, valueAt } from "../../values/path.js";
 import { didYouMean } from "../../values/suggest.js";
 import { isEqual, isMap, type Value, type Values } from "../../values/value.js";
-import { convertSpec } from "./convert-spec.js";
 import { invalidFields, unknownFields } from "../value-faults.js";
+import { convertSpec } from "./convert-spec.js";
 import { roleOf } from "./identity.js";
 import { sourceVersion, type Job } from "./job.js";
 import type { Report } from "./report.js";

@@ -1,12 +1,12 @@
+import { readDefinition } from "../../definitions/definition-file.js";
 import type { OpenPackage } from "../../definitions/package.js";
-import { splitApiVersion } from "../../values/names.js";
+import { readTextFile } from "../../definitions/text-file.js";
 import { DEFAULT_GROUP, HELM_RELEASES, KIND_LABEL } from "../../releases/identity.js";
+import { splitApiVersion } from "../../values/names.js";
 import { stringAt } from "../../values/path.js";
 import { didYouMean } from "../../values/suggest.js";
 import type { Value, Values } from "../../values/value.js";
 import { findCrd } from "../crd/crd-file.js";
-import { readDefinition } from "../../definitions/definition-file.js";
-import { readTextFile } from "../../definitions/text-file.js";
 
 /** How a package's applications and releases are told from other objects. */
 export interface Identity {

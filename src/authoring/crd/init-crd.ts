@@ -1,13 +1,13 @@
 import { join, relative, sep } from "node:path";
 import { CRD_ANNOTATION, CRD_VERSION_FIELDS, readApplicationSchemas } from "../../definitions/application-schema.js";
 import { compilePackage, packageOf } from "../../definitions/package.js";
-import { isDns1035Label } from "../../values/names.js";
+import { readTextFile } from "../../definitions/text-file.js";
 import { CozyschemaError } from "../../values/errors.js";
+import { isDns1035Label } from "../../values/names.js";
 import { listAt, mapAt, stringAt } from "../../values/path.js";
 import { isMap, type Values } from "../../values/value.js";
-import { type GeneratedFile, wholeFile } from "../files/generated-file.js";
 import { formatYaml } from "../files/format-yaml.js";
-import { readTextFile } from "../../definitions/text-file.js";
+import { type GeneratedFile, wholeFile } from "../files/generated-file.js";
 import { findCrd } from "./crd-file.js";
 
 const COPIED_FIELDS = ["served", "storage", "deprecated", "deprecationWarning", ...CRD_VERSION_FIELDS];

@@ -1,7 +1,7 @@
 import type { ObjectConverter } from "../../conversion/object-converter.js";
 import { type FieldSet, formatFieldSet, isEmpty, parseFieldSet, union } from "../../conversion/ownership/field-set.js";
-import { splitApiVersion } from "../../values/names.js";
 import { contentOf, convertObject } from "../../releases/custom-object.js";
+import { splitApiVersion } from "../../values/names.js";
 import { listAt, stringAt } from "../../values/path.js";
 import { isMap, type Values } from "../../values/value.js";
 

@@ -6,8 +6,8 @@ import { CozyschemaError } from "../../values/errors.js";
 import { stringAt, valueAt } from "../../values/path.js";
 import { decodeText } from "../../values/text.js";
 import { parseValues } from "../../values/yaml/index.js";
+import { EXPECTS_ANNOTATION } from "../chart-version.js";
 
-const EXPECTS_ANNOTATION = "cozystack.io/expectsVersion";
 const MEBIBYTE = 1024 * 1024;
 const MAX_DOWNLOAD_BYTES = 16 * MEBIBYTE;
 const MAX_UNPACKED_BYTES = 100 * MEBIBYTE;
@@ -70,11 +70,14 @@ async function findChartFiles(tar: Buffer): Promise<Buffer[]> {
   const atTop: Promise<Buffer>[] = [];
   const inFolder: Promise<Buffer>[] = [];
   await new Promise((resolve, reject) => {
-    const parser = new Parser({ strict: true, onReadEntry: (entry) => {
-      const match = /^(?:\.\/)*([^/]+\/)?Chart\.yaml$/.exec(entry.path);
-      if (match === null) entry.resume();
-      else (match[1] === undefined ? atTop : inFolder).push(entry.concat());
-    }});
+    const parser = new Parser({
+      strict: true,
+      onReadEntry: (entry) => {
+        const match = /^(?:\.\/)*([^/]+\/)?Chart\.yaml$/.exec(entry.path);
+        if (match === null) entry.resume();
+        else (match[1] === undefined ? atTop : inFolder).push(entry.concat());
+      },
+    });
     parser.on("error", () => reject(refusal("it is not a tar archive"))).on("end", resolve);
     parser.end(tar);
   });

@@ -5,12 +5,12 @@ interface Entry<T> {
 
 const MAX_ENTRIES = 2000;
 
-/** Remembers answers for a time that depends on the answer. Callers who ask while one is on its way share it. */
+/** Remembers answers for a while. Callers who ask while one is on its way share it. */
 export class AnswerCache<T> {
   readonly #entries = new Map<string, Entry<T>>();
-  readonly #lifetimeMs: (answer: T) => number;
+  readonly #lifetimeMs: number;
 
-  constructor(lifetimeMs: (answer: T) => number) {
+  constructor(lifetimeMs: number) {
     this.#lifetimeMs = lifetimeMs;
   }
 
@@ -30,7 +30,7 @@ export class AnswerCache<T> {
     const entry: Entry<T> = {
       expiresAt: Infinity,
       value: ask().then((answer) => {
-        entry.expiresAt = performance.now() + this.#lifetimeMs(answer);
+        entry.expiresAt = performance.now() + this.#lifetimeMs;
         return answer;
       }),
     };

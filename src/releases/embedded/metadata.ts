@@ -1,6 +1,6 @@
-import { isDnsLabel, isDnsSubdomain, isLabelKey, isLabelValue } from "../../values/names.js";
 import { annotationsFit, MAX_ANNOTATION_BYTES } from "../../values/annotations.js";
 import type { FieldError } from "../../values/errors.js";
+import { isDnsLabel, isDnsSubdomain, isLabelKey, isLabelValue } from "../../values/names.js";
 import { listAt, mapAt, stringAt, stringMapAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
 import { finalizersOf } from "../application-metadata.js";

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { STALE_OBJECT } from "../../kube/errors.js";
 import { objectKey } from "../../kube/informer.js";
 import { formatTime } from "../../kube/time.js";
 import { listAt, mapAt, stringAt } from "../../values/path.js";
@@ -12,7 +13,6 @@ import { assertValidMetadata, isBeingDeleted } from "./metadata.js";
 import { findRelease, settle } from "./reads.js";
 
 const CLIENT_METADATA = ["generateName", "labels", "annotations", "finalizers", "ownerReferences"];
-const STALE = "the object has been modified; please apply your changes to the latest version and try again";
 
 export function createWrites(ledger: Ledger): Pick<ReleaseStore, "create" | "update" | "delete"> {
   return {
@@ -41,7 +41,7 @@ function update(ledger: Ledger, release: Values, { dryRun = false } = {}): Value
     const message = "Invalid value: 0: must be specified for an update";
     throw invalid(name, [{ field: "metadata.resourceVersion", reason: "FieldValueInvalid", message }]);
   }
-  if (resourceVersion !== stringAt(current, "metadata", "resourceVersion")) throw conflict(name, STALE);
+  if (resourceVersion !== stringAt(current, "metadata", "resourceVersion")) throw conflict(name, STALE_OBJECT);
   assertValidMetadata(release, current);
 
   let updated = merge(release, current);

@@ -1,8 +1,8 @@
-import { hasStatus, KubeError, unlessNotFound } from "../../kube/errors.js";
+import { hasStatus, KubeError, STALE_OBJECT, unlessNotFound } from "../../kube/errors.js";
 import { newRelease } from "../../releases/application-release.js";
 import { mapAt, stringAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
-import { conflict, STALE_OBJECT } from "../failures.js";
+import { conflict } from "../failures.js";
 import { commit } from "../resource/commit.js";
 import { nameTaken } from "../resource/create.js";
 import { type WriteOptions, writeOptions } from "../resource/options.js";

@@ -3,6 +3,7 @@ import { unlessNotFound } from "../../kube/errors.js";
 import { resourcePath } from "../../kube/paths.js";
 import { clusterSource, listAll } from "../../kube/source.js";
 import type { KubeClient } from "../../kube/types.js";
+import { finishAll } from "../../kube/upkeep.js";
 import { CozyschemaError } from "../../values/errors.js";
 import { mapAt, stringAt, stringMapAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
@@ -42,7 +43,7 @@ export async function syncApiServices(registration: Registration, caBundle: stri
   const { client, catalog, group, service } = registration;
   // Without an APIService, kube-apiserver itself would answer 404 for the applications of a broken definition.
   const versions = new Set([...servedVersions(catalog), ...catalog.broken().flatMap((kind) => kind.versions)]);
-  const outcomes = await Promise.allSettled([...versions].map((version) => register(registration, version, caBundle)));
+  await finishAll([...versions].map((version) => register(registration, version, caBundle)));
 
   for (const object of await listApiServices(registration)) {
     const version = stringAt(object, "spec", "version") ?? "";
@@ -55,7 +56,6 @@ export async function syncApiServices(registration: Registration, caBundle: stri
     const path = resourcePath({ ...API_SERVICES, name: `${version}.${group}` });
     await unlessNotFound(client.request({ method: "DELETE", path }));
   }
-  for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
 }
 
 /**

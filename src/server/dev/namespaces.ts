@@ -1,6 +1,6 @@
 import { badRequest, kubeError } from "../../kube/errors.js";
-import { isDnsLabel } from "../../values/names.js";
 import { keyOf } from "../../releases/identity.js";
+import { isDnsLabel } from "../../values/names.js";
 import { stringAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
 import { contentTypeOf, decodeBody } from "../resource/decode.js";

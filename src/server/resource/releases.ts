@@ -1,4 +1,4 @@
-import { kubeError, KubeError } from "../../kube/errors.js";
+import { KubeError, kubeError, STALE_OBJECT } from "../../kube/errors.js";
 import { loggable } from "../../kube/loggable.js";
 import { TENANT_PREFIX } from "../../releases/application-metadata.js";
 import { type ApplicationType, readApplication, readApplicationShell } from "../../releases/application.js";
@@ -14,7 +14,6 @@ import {
   forbidden,
   invalidApplication,
   notFound,
-  STALE_OBJECT,
   unavailable,
 } from "../failures.js";
 import type { NamespacedScope, Scope } from "../types.js";

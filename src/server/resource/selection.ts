@@ -1,5 +1,4 @@
 import { badRequest } from "../../kube/errors.js";
-import { isLabelKey } from "../../values/names.js";
 import {
   formatFieldSelector,
   formatLabelSelector,
@@ -9,6 +8,7 @@ import {
 import type { Query } from "../../kube/types.js";
 import { TENANT_PREFIX } from "../../releases/application-metadata.js";
 import { releaseSelector } from "../../releases/identity.js";
+import { isLabelKey } from "../../values/names.js";
 import type { Scope } from "../types.js";
 
 /** No release has this label. */

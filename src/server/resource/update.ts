@@ -1,8 +1,8 @@
-import { badRequest } from "../../kube/errors.js";
+import { badRequest, STALE_OBJECT } from "../../kube/errors.js";
 import { platformOwners } from "../../releases/application-owners.js";
 import { mapAt, stringAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
-import { conflict, invalid, STALE_OBJECT } from "../failures.js";
+import { conflict, invalid } from "../failures.js";
 import type { NamespacedScope, Reply } from "../types.js";
 import { commit } from "./commit.js";
 import { decodeBody } from "./decode.js";
