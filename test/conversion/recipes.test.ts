@@ -29,3 +29,18 @@ test.each(recipes.map(([, name, text]) => [name, parseValues(text)]))(
     expect(stored.preserved !== undefined).toBe(conversion.losses !== undefined);
   },
 );
+
+test("the advice on a default that is not empty keeps an empty map from taking it", () => {
+  const { to, from } = parseValues(recipes.find(([, name]) => name === "Map to list")[2]);
+  const advice = /`(users: \{\{ if[^`]+)`/.exec(page)[1];
+  const password = { type: "string" };
+  const users = { ...list(object({ name: { type: "string" }, password })), default: [{ name: "admin" }] };
+  const convert = (template: string, values) =>
+    twoVersions({ users: map(object({ password })) }, { users }, { to: template, from }).convert(values, {
+      from: "v1alpha1",
+      to: "v1",
+    });
+  expect(convert(to, { users: {} })).toEqual({ users: [{ name: "admin" }] });
+  expect(convert(to.replace("users:", advice), { users: {} })).toEqual({ users: [] });
+  expect(convert(to.replace("users:", advice), { users: { amy: {} } })).toEqual({ users: [{ name: "amy" }] });
+});

@@ -247,6 +247,19 @@ export const cases: Record<string, (session: Session) => Promise<unknown>> = {
     await get("?resourceVersion=0&limit=1");
   },
 
+  async "reads that may be stale"({ create, get, send, peek }) {
+    const until = (check) => waitFor("the cache", async () => check(await peek("/a?resourceVersion=0")));
+    await create("a", full, { labels: { one: "1" } });
+    await until(({ code }) => code === 200);
+    await get("/a?resourceVersion=0");
+    await send("PATCH", "/a", { body: { metadata: { labels: { one: "2" } } } });
+    await until(({ body }) => body.metadata.labels.one === "2");
+    await get("/a?resourceVersion=0");
+    await send("DELETE", "/a");
+    await until(({ code }) => code === 404);
+    await get("/a?resourceVersion=0");
+  },
+
   async "metadata alone, and tables"({ create, get, send, peek, note }) {
     await create("a", full, { labels: { one: "1" } });
     await get("/a", as("PartialObjectMetadata"));
