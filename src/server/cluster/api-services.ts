@@ -40,11 +40,18 @@ export async function assertGroupIsFree(
 
 /** Registers each version that is served, and removes the APIServices that we made for others. */
 export async function syncApiServices(registration: Registration, caBundle: string): Promise<void> {
-  const { client, catalog, group, service } = registration;
+  const { catalog } = registration;
   // Without an APIService, kube-apiserver itself would answer 404 for the applications of a broken definition.
   const versions = new Set([...servedVersions(catalog), ...catalog.broken().flatMap((kind) => kind.versions)]);
-  await finishAll([...versions].map((version) => register(registration, version, caBundle)));
+  try {
+    await finishAll([...versions].map((version) => register(registration, version, caBundle)));
+  } finally {
+    await removeRetired(registration, caBundle);
+  }
+}
 
+async function removeRetired(registration: Registration, caBundle: string): Promise<void> {
+  const { client, catalog, group, service } = registration;
   for (const object of await listApiServices(registration)) {
     const version = stringAt(object, "spec", "version") ?? "";
     if (!isOwn(object) || !leadsTo(object, service) || servedVersions(catalog).includes(version)) continue;
