@@ -8,6 +8,8 @@ import type { ReleaseKey, ReleaseStore } from "./store.js";
 
 /** Few clients ask for such reads, so the memory and the watch are given back once they stop. */
 const IDLE_MS = 10 * 60_000;
+/** Each start lists every release, which a cluster that is in trouble must not be asked for on each read. */
+const PAUSE_AFTER_FAILURE_MS = 30_000;
 
 interface Mirror {
   releases: Informer<Packed>;
@@ -24,6 +26,7 @@ export function withMirror(
   { group, signal }: { group: string; signal: AbortSignal },
 ): ReleaseStore {
   let mirror: Mirror | undefined;
+  let pausedUntil = 0;
   signal.addEventListener("abort", () => mirror?.stop());
 
   function start(): Mirror {
@@ -37,11 +40,16 @@ export function withMirror(
     const idle = setTimeout(stop, IDLE_MS);
     const query = { labelSelector: formatLabelSelector(groupSelector(group)) };
     // A watch that fails would fall further and further behind. The store itself then tells the caller what is wrong.
-    const releases = startInformer({ source: store, query, keep: slim, onError: stop, signal: stopping.signal });
+    const onError = (): void => {
+      pausedUntil = performance.now() + PAUSE_AFTER_FAILURE_MS;
+      stop();
+    };
+    const releases = startInformer({ source: store, query, keep: slim, onError, signal: stopping.signal });
     return { releases, idle, stop };
   }
 
   function recall({ namespace, name }: ReleaseKey): Values | undefined {
+    if (performance.now() < pausedUntil) return undefined;
     mirror ??= start();
     mirror.idle.refresh();
     const packed = mirror.releases.items.get(`${namespace}/${name}`);

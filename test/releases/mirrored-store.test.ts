@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { kubeError } from "../../src/kube/errors.js";
 import { openEmbeddedStore } from "../../src/releases/embedded/index.js";
@@ -80,6 +81,24 @@ describe("the mirror of releases", () => {
     spied.watch.mockRejectedValue(refusal);
     fail(refusal);
     await waitFor("a read from the store", async () => (await recall("a")) === false);
+  });
+
+  it("does not list every release again for each read while it cannot watch", async () => {
+    const { spied, mirrored, create, recall } = await setUp();
+    const clock = vi.spyOn(performance, "now");
+    onTestFinished(() => clock.mockRestore());
+    const stored = await create("a");
+    const watch = spied.watch.getMockImplementation();
+    spied.watch.mockRejectedValue(kubeError({ code: 429, reason: "TooManyRequests", message: "too many requests" }));
+    for (let read = 0; read < 20; read++) {
+      expect(await mirrored.get(key("a"), ANY)).toEqual(stored);
+      await nextTurn();
+    }
+    expect(spied.list).toHaveBeenCalledOnce();
+
+    spied.watch.mockImplementation(watch);
+    clock.mockReturnValue(performance.now() + 30_000);
+    await waitFor("a new mirror", () => recall("a"));
   });
 
   it("ends its watch when nobody asks, and with the server", async () => {
