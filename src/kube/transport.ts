@@ -92,11 +92,9 @@ interface Agents extends Credentials {
 
 function createAgents(protocol: typeof http | typeof https, connection: Connection, client: Credentials): Agents {
   const { certificateAuthority: ca, tlsServerName } = connection;
-  const tls: https.AgentOptions = {
-    // Given PEM text instead, Node parses it for each connection and makes a key of it for each request.
-    secureContext: createSecureContext({ ca, cert: client.certificate, key: client.key }),
-    rejectUnauthorized: connection.skipTlsVerify !== true,
-  };
+  const tls: https.AgentOptions = { rejectUnauthorized: connection.skipTlsVerify !== true };
+  // Given PEM text instead, Node parses it for each connection and makes a key of it for each request.
+  if (protocol === https) tls.secureContext = createSecureContext({ ca, cert: client.certificate, key: client.key });
   if (tlsServerName !== undefined && isIP(tlsServerName) === 0) tls.servername = tlsServerName;
   const pool = new protocol.Agent({ ...tls, keepAlive: true, maxSockets: MAX_SOCKETS, timeout: IDLE_SOCKET_MS });
   return { ...client, pool, unpooled: new protocol.Agent(tls) };
