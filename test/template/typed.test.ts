@@ -37,6 +37,12 @@ describe("types", () => {
       { a: ["string"], b: ["number"] },
     ],
     [
+      "and from the text that quote gives it",
+      `a: [{{ quote 1234567.5 }}, "{{ 0.00001 }}", {{ toString 1e20 }}, "100000000000000000000", "1e+06", "1.50e-05"]`,
+      { a: [1234567.5, 0.00001, 1e20, 1e20, "1e+06", "1.50e-05"] },
+      { a: ["number"] },
+    ],
+    [
       "a whole float is among the integers",
       "a: {{ has .n (list 2.5 5.0) }}\nb: {{ without (list .n 6) 5.0 }}\nc: {{ deepEqual 5.0 .n }}",
       { a: true, b: [6], c: true },
@@ -80,6 +86,7 @@ describe("missing is absent", () => {
     ...["{{ .missing | upper | trim | quote }}", '{{ printf "%s" .missing }}', "{{ .missing | toString }} # note"],
     ...['{{ get .map "zz" }}', '{{ omit .missing "a" | toJson }}', '{{ splitList "," .missing | uniq | toJson }}'],
     ...['{{ join "," .missing }}', "{{ first .missing }}", "{{ deepCopy .missing | toYaml }}", "|\n  {{ .missing }}"],
+    ...["|\n  {{ .missing | nindent 2 }}", "|+\n  {{ .missing }}\n", ">\n  {{ .missing }}\n  {{ .missing }}"],
     ...["{{ fromYaml .missing | toJson }}", "{{ tpl .missing . }}", "{{ keys .missing | sortAlpha | toJson }}"],
   ];
   table(wholes.map((whole) => [whole, `a: ${whole}\nb: 1`, { a: undefined, b: 1 }]));
@@ -100,6 +107,22 @@ describe("missing is absent", () => {
       `{{ $m := dict "a" (upper .missing) "b" (get . "missing") "c" (omit .missing "k") }}` +
         `x: {{ mergeOverwrite (dict "a" 1 "b" 2 "c" .blank) $m }}\nz: {{ merge (dict "a" false "b" 0 "c" .blank) $m }}`,
       { x: { a: 1, b: 2, c: {} }, z: { a: false, b: 0, c: {} } },
+    ],
+    [
+      "a merged null takes its place",
+      `{{ merge (dict "a" (get . "missing") "b" (omit .missing "k")) (dict "a" .nul "b" .nul) | toYaml }}`,
+      { a: null, b: null },
+    ],
+    [
+      "a printed null stays null",
+      `{{ define "t" }}{{ . }}{{ end }}a: {{ include "t" .nul | quote }}\nb: {{ printf "%v" .nul | quote }}\n` +
+        `c: {{ list (include "t" .nul) (toString .nul) (printf "x%v" .nul) | toJson }}`,
+      { a: null, b: null, c: [null, null, "x"] },
+    ],
+    [
+      "JSON inside a string stays JSON",
+      `a: |-\n  {"k": {{ toJson .missing }}}\n  j={{ toJson .missing }}\nb: '[{{ toJson .missing }}]'\nc: '{{ toJson .missing }}'`,
+      { a: '{"k": null}\nj=null', b: "[null]", c: undefined },
     ],
     ["through a dict", `{{ dict "a" .missing "b" (list .missing) | toYaml }}`, { a: undefined, b: [] }],
     [
@@ -163,6 +186,12 @@ describe("serialized values", () => {
       "a:\n- {{ .missing }}\n{{ toYaml .none }}\nb:\n- {{ toYaml .nul }}\n{{ toYaml .none }}\nc:\n-\n{{ toYaml .missing }}",
       { a: [], b: [null], c: [null] },
     ],
+    [
+      "an empty one on its own line in brackets is an item or a value",
+      "a: [\n  {{ toYaml .none }}\n  ]\nb: [1, # note\n  {{ toYaml .nul }}\n  , 2,\n  {{ toYaml .blank }}\n  ]\n" +
+        "c: {\n  k:\n  {{ toYaml .blank }}\n  }\nd: { k: 1,\n  {{ toYaml .blank }}\n  }",
+      { a: [[]], b: [1, null, 2, {}], c: { k: {} }, d: { k: 1 } },
+    ],
     ["the last of a spread and an own key wins", "a: 0\n{{ toYaml .map }}\nb: 9", { a: 1, b: 9 }],
     ["the last of two spreads wins", `{{ toYaml .map }}\n{{ dict "a" 2 | toYaml }}`, { a: 2, b: "x" }],
     [
@@ -208,6 +237,19 @@ describe("strings", () => {
       "an empty value adds no line break to a block",
       "a: |\n  {{ .lines }}{{ .empty }}\nb: |\n  x\n  {{ .missing }}\n",
       { a: data.lines, b: "x\n" },
+    ],
+    ...["empty", "nul", "missing"].map((name) => [
+      `a block's line that holds only .${name} is chomped and folded as an empty line`,
+      (
+        "a: |+\n  x\n  @\nb: |-\n  {{ .s }}\n  @\nc: |\n  x\n\n  @\nd: |-\n  {{ .lines }}\n  @\n" +
+        "e:\n- &e >- # note\n  @\n  x\n  @@\n  {{ .s }}\n  z\n  @\n- *e\n"
+      ).replaceAll("@", `{{ .${name} }}`),
+      { a: "x\n\n", b: "no", c: "x\n", d: data.lines, e: ["\nx\nno z", "\nx\nno z"] },
+    ]),
+    [
+      "a no-break space is no white space",
+      "a: \u00a0{{ .s }}\u00a0\nb: {{ .empty }} \u00a0 {{ .empty }}",
+      { a: "\u00a0no\u00a0", b: "\u00a0" },
     ],
     [
       "indent and then trim puts no spaces into data",

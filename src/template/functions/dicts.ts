@@ -83,7 +83,7 @@ function mergeInto(target: GoMap, source: GoMap, overwrites: boolean, run: Run, 
     }
     if (isNothing(value) && Object.hasOwn(target, key)) continue;
     // Helm drops a null that it does not overwrite with. A conversion must not lose one.
-    const fills = value === null ? run.isTyped && present === undefined : !isTrue(present, run);
+    const fills = value === null ? run.isTyped && isNothing(present) : !isTrue(present, run);
     if (overwrites || fills) run.write(target, key, value);
   }
 }

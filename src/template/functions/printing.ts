@@ -6,7 +6,7 @@ import { scanFormat } from "../go/printf.js";
 import { Float, floatOf, integerOf, isNil, isString, Text, textOf, type GoValue } from "../go/value.js";
 import type { Run } from "../run/run.js";
 import { isAbsent, NO_VALUE } from "../typed/absence.js";
-import { Fragment, isOwn, NOTHING, OwnText, ownText, Slot } from "../typed/fragment.js";
+import { Fragment, isNullText, isOwn, NOTHING, OwnText, ownText, Slot } from "../typed/fragment.js";
 import { define, variadic, type Library } from "./builtin.js";
 
 /** Joins texts. In a conversion the result still knows its parts. */
@@ -35,7 +35,7 @@ function print(values: GoValue[], run: Run): Text[] {
 
 function quoted(value: GoValue, run: Run, write = goQuote): Text {
   run.spend(10);
-  const isNull = value === null || (value instanceof Slot && value.form === "datum" && value.value === null);
+  const isNull = value === null || isNullText(value);
   const datum = isNull ? null : isAbsent(value) ? undefined : show(value, run);
   return new Slot("quoted", datum, run.site.offset, () => {
     run.spend(datum?.length ?? 0);

@@ -2,10 +2,12 @@ import { type Shape, shapeOfKey } from "../../values/shape.js";
 import { narrowInteger, setOwn, type Value } from "../../values/value.js";
 import { fitsInt64 } from "../go/cast.js";
 import { unbox } from "../go/copy.js";
+import { formatFloat } from "../go/format-scalar.js";
 import { Boxed, isNilList, type GoMap, type GoValue } from "../go/value.js";
 import type { Budget } from "../limits.js";
 import type { Rendered, RenderedMap } from "../types.js";
 import { isNothing } from "./absence.js";
+import { isNullText } from "./fragment.js";
 
 /** Gives a scalar the type that its shape asks for, if converting back would give the same scalar. */
 export function coerceScalar(value: Value, shape: Shape | undefined): Value {
@@ -13,9 +15,15 @@ export function coerceScalar(value: Value, shape: Shape | undefined): Value {
   if (typeof value !== "string") return type === "string" && typeof value !== "object" ? String(value) : value;
   if (type === "boolean") return value === "true" ? true : value === "false" ? false : value;
   if (type !== "integer" && type !== "number") return value;
-  if (/^(?:0|-?[1-9]\d{0,18})$/.test(value)) return fitsInt64(BigInt(value)) ? narrowInteger(BigInt(value)) : value;
-  const isFloat = type === "number" && /[.e]/.test(value) && String(Number(value)) === value;
-  return isFloat ? Number(value) : value;
+  if (/^(?:0|-?[1-9]\d{0,18})$/.test(value) && fitsInt64(BigInt(value))) return narrowInteger(BigInt(value));
+  return type === "number" && spellsFloat(value) ? Number(value) : value;
+}
+
+/** Whether this is a float as a string field gets it, such as 0.00001, or as `quote` prints it, such as 1e-05. */
+function spellsFloat(text: string): boolean {
+  const number = Number(text);
+  if (!Number.isFinite(number) || Number.isSafeInteger(number)) return false;
+  return text === String(number) || text === formatFloat(number, { verb: "v", flags: "" });
 }
 
 /** A template's value as a part of the result. */
@@ -27,6 +35,7 @@ export function toRendered(
 ): Rendered | undefined {
   if (typeof value === "string") budget.spend(value.length >> 4);
   if (typeof value !== "object" || value === null || value instanceof Boxed) {
+    if (typeof value === "object" && isNullText(value)) return null;
     return isNothing(value) ? undefined : coerceScalar(unbox(value), shape);
   }
   if (isNilList(value)) return null;

@@ -10,14 +10,15 @@ const isEmpty = (piece: Piece): boolean =>
 
 /** A plain scalar cannot start or end with white space, so the template's own goes with an empty value next to it. */
 export function trimPlain(pieces: Piece[]): Piece[] {
-  const isBlank = (piece: Piece): boolean => (typeof piece === "string" ? piece.trim() === "" : isEmpty(piece));
+  if (!pieces.some(isEmpty)) return pieces;
+  const isBlank = (piece: Piece): boolean => (typeof piece === "string" ? !/[^ \t\n]/.test(piece) : isEmpty(piece));
   const first = pieces.findIndex((piece) => !isBlank(piece));
   if (first < 0) return pieces.filter((piece) => typeof piece !== "string");
   const kept = pieces.slice(first, pieces.findLastIndex((piece) => !isBlank(piece)) + 1);
   return kept.map((piece, i) => {
     if (typeof piece !== "string") return piece;
-    const started = i === 0 ? piece.trimStart() : piece;
-    return i === kept.length - 1 ? started.trimEnd() : started;
+    const started = i === 0 ? piece.replace(/^[ \t\n]+/, "") : piece;
+    return i === kept.length - 1 ? started.replace(/(?<![ \t\n])[ \t\n]+$/, "") : started;
   });
 }
 
@@ -26,7 +27,9 @@ export function fillText(pieces: Piece[], style: ScalarNode["style"], budget: Bu
   const isBlock = style === "literal" || style === "folded";
   // The line break that ends a block is no content, and never adds to one that the data ends in.
   const content = isBlock && pieces.at(-1) === "\n" ? pieces.slice(0, -1) : pieces;
-  if (content.every((piece) => typeof piece !== "string" && piece.slot.isNothing)) return undefined;
+  const isMissing = (piece: Piece): boolean =>
+    typeof piece === "string" ? isBlock && !/[^ \n]/.test(piece) : piece.slot.isNothing;
+  if (content.every(isMissing)) return undefined;
   const [only] = content;
   if (content.length === 1 && typeof only === "object" && only.slot.form === "datum" && only.slot.value === null)
     return null;
@@ -40,12 +43,13 @@ export function fillText(pieces: Piece[], style: ScalarNode["style"], budget: Bu
 }
 
 function slotText(slot: Slot, style: ScalarNode["style"], stripped: number): string {
-  if (slot.isNothing) return "";
+  // JSON in a string has no way to leave a value out.
+  if (slot.isNothing) return slot.form === "json" && style !== "plain" ? "null" : "";
   const isBlock = style === "literal" || style === "folded";
   const text = slot.textAt(isBlock ? slot.margin - stripped : 0);
   if (slot.form === "datum" || style === "literal") return text;
   if (!isBlock) return text.replace(/\n */g, " ");
   const lines = text.split("\n");
-  const isFlush = (i: number): boolean => /^\S/.test(lines[i] ?? "");
+  const isFlush = (i: number): boolean => /^[^ \t]/.test(lines[i] ?? "");
   return lines.map((line, i) => (i === 0 ? "" : isFlush(i - 1) && isFlush(i) ? " " : "\n") + line).join("");
 }

@@ -147,6 +147,13 @@ export const isOwn = (value: GoValue): boolean =>
 export const isStringDatum = (leaf: Leaf): boolean =>
   leaf instanceof Slot && leaf.form === "datum" && typeof leaf.value === "string";
 
+/** Whether this is a null that was printed, as by `include` or `toString`, with nothing around it. */
+export function isNullText(value: GoValue): boolean {
+  let part = value;
+  while (part instanceof Fragment && part.parts.length === 1) [part] = part.parts;
+  return part instanceof Slot && part.form === "datum" && part.value === null;
+}
+
 /** Marks the place of a slot in a text. No `OwnText` holds it, and YAML allows it nowhere. */
 export const HOLE = "\0";
 

@@ -5,9 +5,9 @@ import { HOLE, OwnText, Slot, stringSlot } from "./fragment.js";
 /**
  * All that the YAML parser's work depends on, of a value in the output:
  * `d` a scalar or a whole value, `q` one in quotes, `m` and `l` a block map and list, `e` the empty string,
- * `v` a serialized value with no entries, `n` a missing value, and `b` an empty string literal.
+ * `v` a serialized value with no entries, `n` a missing value, `j` one as JSON, and `b` an empty string literal.
  */
-type HoleKind = "d" | "q" | "m" | "l" | "e" | "v" | "n" | "b";
+type HoleKind = "d" | "q" | "m" | "l" | "e" | "v" | "n" | "j" | "b";
 
 /** An output with its data taken out. */
 interface Outline {
@@ -49,11 +49,12 @@ export const HOLES: Record<HoleKind, string> = {
   e: `${HOLE}e`,
   v: `${HOLE}v`,
   n: `${HOLE}n`,
+  j: `${HOLE}j`,
   b: `${HOLE}b`,
 };
 
 function holeKind({ form, value, isNothing }: Slot, budget: Budget): HoleKind {
-  if (isNothing) return "n";
+  if (isNothing) return form === "json" ? "j" : "n";
   if (form === "datum") return value === "" || value === null ? "e" : "d";
   if (form !== "yaml") return "q";
   if (isNil(value) || isNilList(value)) return "v";

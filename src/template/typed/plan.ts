@@ -3,6 +3,7 @@ import { MAX_NESTING } from "../../values/json.js";
 import type { Value } from "../../values/value.js";
 import { errorAt, mergedEntries, parseYamlNodes, resolveKey, resolveScalar } from "../../values/yaml/index.js";
 import type { MapNode, ScalarNode, YamlNode } from "../../values/yaml/index.js";
+import { withEmptyLines } from "./empty-lines.js";
 import { markerPattern, type Skeleton } from "./skeleton.js";
 
 /** A slot within a scalar. `stripped` is the indentation that a block scalar takes from its line. */
@@ -110,18 +111,31 @@ class Planner {
   private scalar(node: ScalarNode): ScalarPlan {
     const voids = node.text === "" && node.style === "plain" ? this.voids(node) : undefined;
     if (voids !== undefined) return voids;
-    if (!node.text.includes(this.skeleton.fence)) {
-      const value = resolveScalar(node, this.skeleton);
-      const isSpelled = node.style === "plain" && node.tag === undefined && value !== null;
-      return { kind: "constant", value, spelling: isSpelled ? node.text : undefined };
-    }
+    if (!node.text.includes(this.skeleton.fence)) return this.constant(node);
     const pieces = this.pieces(node);
+    if (node.style === "literal" || node.style === "folded") return this.block(node, pieces);
     const [only] = pieces;
     const isWhole = node.style === "plain" || node.text.startsWith(`${this.skeleton.fence}q`);
     if (isWhole && node.tag === undefined && pieces.length === 1 && typeof only === "object") {
       return { kind: "slot", index: only.index };
     }
     return { kind: "text", pieces, node };
+  }
+
+  private constant(node: ScalarNode): ScalarPlan {
+    const value = resolveScalar(node, this.skeleton);
+    const isSpelled = node.style === "plain" && node.tag === undefined && value !== null;
+    return { kind: "constant", value, spelling: isSpelled ? node.text : undefined };
+  }
+
+  private block(node: ScalarNode, pieces: (string | Hole)[]): ScalarPlan {
+    const margin = pieces.find((piece) => typeof piece !== "string")?.stripped ?? 0;
+    const text = withEmptyLines(node, margin, this.skeleton);
+    if (text === undefined) return { kind: "text", pieces, node };
+    const block = { ...node, text };
+    return text.includes(this.skeleton.fence)
+      ? { kind: "text", pieces: this.pieces(block), node }
+      : this.constant(block);
   }
 
   private pieces({ text, style }: ScalarNode): (string | Hole)[] {

@@ -6,8 +6,8 @@ export interface Skeleton {
   text: string;
   /** The character around each marker. The template's text neither holds it nor has an escape for it. */
   fence: string;
-  /** For each slot, where its marker starts and ends in `text`. */
-  spans: { start: number; end: number }[];
+  /** For each slot, the kind of its hole, and where its marker starts and ends in `text`. */
+  spans: { kind: string; start: number; end: number }[];
 }
 
 const FIRST_FENCE = 0xe000;
@@ -29,9 +29,11 @@ export function buildSkeleton(outline: string, isLenient: boolean): Skeleton {
   for (const [index, piece] of pieces.entries()) {
     const own = piece.slice(1);
     const after = index === pieces.length - 1 ? `${own}\n` : own;
+    const before = index === 0 ? first : (pieces[index - 1] ?? "");
     const mark = (letter: string): string => `${fence}${letter}${index}${fence}`;
-    const marker = writeMarker(piece.charAt(0), { line, after, isLenient }, mark);
-    spans.push({ start: text.length, end: text.length + marker.length });
+    const kind = piece.charAt(0);
+    const marker = writeMarker(kind, { line, before, after, isLenient }, mark);
+    spans.push({ kind, start: text.length, end: text.length + marker.length });
     text += marker + own;
     line = lastLine(line + marker, own);
   }
@@ -47,24 +49,35 @@ function lastLine(before: string, own: string): string {
 
 interface Surroundings {
   line: string;
+  /** The template's own text since the hole before, and up to the next one. */
+  before: string;
   after: string;
   isLenient: boolean;
 }
 
-function writeMarker(kind: string, { line, after, isLenient }: Surroundings, mark: (letter: string) => string): string {
+/** Whether a hole on a line of its own is a whole item or value inside brackets, where nothing is spread. */
+function isInBrackets({ before, after }: Surroundings): boolean {
+  const next = /^\s*(?:#.*\n\s*)*([\],}])/.exec(after.slice(0, 1000))?.[1];
+  if (next === undefined) return false;
+  const previous = /([[,:])\s*(?:#.*\n\s*)*$/.exec(before.slice(-1000))?.[1];
+  return previous === ":" || (previous !== undefined && next !== "}");
+}
+
+function writeMarker(kind: string, surroundings: Surroundings, mark: (letter: string) => string): string {
+  const { line, after, isLenient } = surroundings;
   if (kind === "d") return mark("d");
   // JSON needs no space after the colon of a quoted key.
   if (kind === "q") return /^:(?!\s)/.test(after) && /[{,]\s*$|^\s*$/.test(line) ? `"${mark("q")}"` : mark("d");
   const endsLine = ENDS_LINE.test(after);
-  if (kind === "n" || kind === "b") {
+  if (kind === "n" || kind === "j" || kind === "b") {
     if (endsLine && /(?:^|[ \t])$/.test(line)) return `#${mark("v")}`;
     const standsAlone = /(?:^|[\s[{,"']|":)$/.test(line) && /^[\s,\]}:"']/.test(after);
-    return kind === "n" && standsAlone ? mark("d") : "";
+    return kind === "j" || (kind === "n" && standsAlone) ? mark("d") : "";
   }
   if (!endsLine || !STARTS_BLOCK.test(line)) return mark("d");
   if (kind === "m") return `${mark("m")}: ~`;
   if (kind === "l") return `- ${mark("l")}`;
-  return kind === "v" || isLenient ? `#${mark("v")}` : mark("d");
+  return (kind === "v" || isLenient) && !isInBrackets(surroundings) ? `#${mark("v")}` : mark("d");
 }
 
 /** Matches a marker with what `writeMarker` put around it. The one group that takes part is the slot's index. */
