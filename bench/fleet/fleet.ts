@@ -93,7 +93,9 @@ export class Fleet {
       await delay(first ? 20 + left / 2 : 50);
     }
     const ended = performance.now();
-    return { whole: ended - started, writing: first ? ((ended - first.at) * this.size) / first.left : NaN };
+    const whole = ended - started;
+    // A tiny fleet is done between two questions, so its first write is never seen.
+    return { whole, writing: first ? ((ended - first.at) * this.size) / first.left : whole };
   }
 
   /** Removes the definition, so that no watch of ours slows a peer down. */

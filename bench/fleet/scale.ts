@@ -5,8 +5,29 @@ import { createCaller } from "../http.js";
 import { milliseconds, percentile, type Row } from "../report.js";
 import { APPLICATIONS, type Fleet, RELEASES } from "./fleet.js";
 
+/** The small fleet takes only seconds, so it is measured twice before the large one and twice after it. */
+export async function scaleRows(small: Fleet, large: Fleet): Promise<Row[]> {
+  const again = () => measure(small).finally(() => small.reset());
+  const before = [await again(), await again()];
+  const ours = await measure(large);
+  const peers = [...before, await again(), await again()];
+  const scaled = (work: string, field: string) => ({
+    work: `${work} ${large.size}, against ${small.size}`,
+    unit: "ms",
+    ours: ours[field],
+    peer: peers.reduce((sum, peer) => sum + peer[field], 0) / peers.length,
+    atMost: 12,
+  });
+  return [
+    scaled("Migrating", "migration"),
+    scaled("LIST of", "list"),
+    { work: `Peak resident memory with ${large.size}`, unit: "MB", ours: ours.megabytes, atMost: 300 },
+    ...ours.latencies,
+  ];
+}
+
 /** Migrates and lists a fleet while another tenant reads, and notes the most memory that the server held. */
-export function measureScale(fleet: Fleet) {
+function measure(fleet: Fleet) {
   return fleet.withServer(async (serve) => {
     const migration = fleet.migrate(serve);
     await fleet.untilServed();
@@ -22,23 +43,12 @@ export function measureScale(fleet: Fleet) {
     const whileListing = await probe(fleet, serve, "during LISTs", list());
     const kibibytes = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${serve.pid}/status`, "utf8"))[1]);
     return {
-      size: fleet.size,
       migration: (await migration).writing,
       list: percentile(times, 0.5),
       megabytes: (kibibytes * 1024) / 1e6,
       latencies: [...whileMigrating, ...whileListing],
     };
   });
-}
-
-export function scaleRows(small, large): Row[] {
-  const scaled = (work: string) => `${work} ${large.size}, against ${small.size}`;
-  return [
-    { work: scaled("Migrating"), unit: "ms", ours: large.migration, peer: small.migration, atMost: 12 },
-    { work: scaled("LIST of"), unit: "ms", ours: large.list, peer: small.list, atMost: 12 },
-    { work: `Peak resident memory with ${large.size}`, unit: "MB", ours: large.megabytes, atMost: 300 },
-    ...large.latencies,
-  ];
 }
 
 /** How long the health check and a GET take while some work goes on. The GET's peer is that of its HelmRelease. */
