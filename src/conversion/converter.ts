@@ -74,7 +74,7 @@ function storedOf({ version, values, overlays }: Home, previous: Stored | undefi
   // New digests alone are not worth a write.
   const isSame =
     previous && isEqual(stamped, previous.values) && haveSameChanges(overlays, decodePreserved(previous.preserved));
-  const preserved = isSame ? previous.preserved : encodePreserved(overlays);
+  const preserved = isSame ? previous.preserved : encodePreserved(overlays)?.preserved;
   return preserved === undefined ? { values: stamped } : { values: stamped, preserved };
 }
 

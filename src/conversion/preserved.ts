@@ -31,17 +31,19 @@ export function isFromLaterRelease(preserved: Values | undefined): boolean {
   return typeof preserved?.format === "number" && preserved.format > FORMAT;
 }
 
-export function encodePreserved(overlays: Overlays): Values | undefined {
+/** The preserved data, and its JSON text. There is none without overlays. */
+export function encodePreserved(overlays: Overlays): { preserved: Values; text: string } | undefined {
   if (overlays.size === 0) return undefined;
   const preserved = { format: FORMAT, versions: Object.fromEntries(overlays) };
-  const size = Buffer.byteLength(stringifyJson(preserved));
+  const text = stringifyJson(preserved);
+  const size = Buffer.byteLength(text);
   if (size > MAX_BYTES) {
     const subject = `what only ${[...overlays.keys()].join(" and ")} can express`;
     throw new CozyschemaError("cannot-preserve", `${subject} takes ${size} bytes, and only ${MAX_BYTES} can be kept`);
   }
   // A patch nests deeper than the values that it is for, and must still be readable.
   assertFiniteAndShallow(preserved);
-  return preserved;
+  return { preserved, text };
 }
 
 function damaged(): CozyschemaError {

@@ -20,7 +20,8 @@ export function isStamped(release: Values): boolean {
 
 /** A copy of the release that holds `stored`, and is otherwise the same. */
 export function withStored(release: Values, stored: Stored): Values {
-  return { ...withPreserved(release, stored.preserved), spec: { ...mapAt(release, "spec"), values: stored.values } };
+  const annotated = withPreserved(release, stored.preserved && stringifyJson(stored.preserved));
+  return { ...annotated, spec: { ...mapAt(release, "spec"), values: stored.values } };
 }
 
 export function preservedOf(object: Values): Values | undefined {
@@ -28,8 +29,8 @@ export function preservedOf(object: Values): Values | undefined {
   return text === undefined ? undefined : parsePreserved(text);
 }
 
-export function withPreserved(object: Values, preserved: Values | undefined): Values {
-  return withAnnotation(object, PRESERVED_ANNOTATION, preserved && stringifyJson(preserved));
+export function withPreserved(object: Values, json: string | undefined): Values {
+  return withAnnotation(object, PRESERVED_ANNOTATION, json);
 }
 
 function parsePreserved(text: string): Values {

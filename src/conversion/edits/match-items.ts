@@ -85,6 +85,7 @@ function matchFiltered(left: readonly Value[], right: readonly Value[]): Matches
   const pairing = new Pairing(left.length, right.length);
   const labels = survivingContent(left, right);
   pairBalanced(pairing, ...labels);
+  if (pairing.isComplete) return pairing.rightOf;
   pairEqual(pairing, left.map(canonicalJson), right.map(canonicalJson));
   pairSimilar(pairing, left, right);
   pairInOrder(pairing, ...labels);

@@ -21,6 +21,11 @@ export class Pairing {
     this.leftOf[right] = left;
   }
 
+  /** Whether one of the lists has no free item left. */
+  get isComplete(): boolean {
+    return !this.rightOf.includes(undefined) || !this.leftOf.includes(undefined);
+  }
+
   /** For each item, the paired item before it, by its left index. Items in one gap stand in the same place. */
   gaps(): { left: number[]; right: number[] } {
     let gap = -1;
@@ -73,7 +78,7 @@ const NUMBER_WEIGHT = 1;
 
 /** Pairs items that share values which no other item of either list has. */
 export function pairSimilar(pairing: Pairing, left: readonly Value[], right: readonly Value[]): void {
-  if (!pairing.rightOf.includes(undefined) || !pairing.leftOf.includes(undefined)) return;
+  if (pairing.isComplete) return;
   const rightTraits = distinctTraits(right);
   const candidates = new Map<string, { left: number; right: number; weight: number }>();
   for (const [trait, { index, weight }] of distinctTraits(left)) {

@@ -19,28 +19,29 @@ export function survivingContent(left: readonly Value[], right: readonly Value[]
     if (other === undefined || fewer.length - count > more.length - other.count) continue;
     if ([...texts].every(([text, times]) => times <= (other.texts.get(text) ?? 0))) surviving.add(path);
   }
-  const label = (leaves: Leaves): string =>
-    [...leaves]
-      .flatMap(([path, text]) => (surviving.has(path) ? [`${path}=${text}`] : []))
-      .sort()
-      .join();
+  const label = (leaves: Leaves): string => {
+    const fields: string[] = [];
+    for (const [path, text] of leaves) if (surviving.has(path)) fields.push(`${path}=${text}`);
+    return fields.sort().join();
+  };
   return [leftItems.map(label), rightItems.map(label)];
 }
 
 function leavesOf(value: Value, path: string, leaves: Leaves): Leaves {
   if (!isMap(value)) return leaves.set(path, canonicalJson(value));
-  for (const [key, item] of Object.entries(value)) leavesOf(item, path + JSON.stringify(key), leaves);
+  for (const key in value) leavesOf(value[key] ?? null, path + canonicalJson(key), leaves);
   return leaves;
 }
 
 /** For each path, how many items have it, and how many have each value there. */
 function tally(items: readonly Leaves[]): Map<string, { count: number; texts: Map<string, number> }> {
   const paths = new Map<string, { count: number; texts: Map<string, number> }>();
-  for (const [path, text] of items.flatMap((leaves) => [...leaves])) {
+  const add = (text: string, path: string): void => {
     const entry = paths.get(path) ?? { count: 0, texts: new Map<string, number>() };
     entry.count++;
     entry.texts.set(text, (entry.texts.get(text) ?? 0) + 1);
     paths.set(path, entry);
-  }
+  };
+  for (const leaves of items) leaves.forEach(add);
   return paths;
 }
