@@ -1,6 +1,6 @@
 import { isDateTime } from "../../cel/data/strings.js";
 import { annotationsFit, MAX_ANNOTATION_BYTES } from "../../values/annotations.js";
-import { isDnsLabel, isDnsSubdomain, isLabelKey, isLabelValue } from "../../values/names.js";
+import { isDnsLabel, isLabelKey, isLabelValue } from "../../values/names.js";
 import { listAt, stringAt, stringMapAt } from "../../values/path.js";
 import { isMap, type Value, type Values } from "../../values/value.js";
 import { metaFields } from "../object-meta.js";
