@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import type { Server } from "node:net";
 import { tmpdir } from "node:os";
@@ -278,18 +279,31 @@ describeWith(["etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "h
   test("takes its APIServices along when it is uninstalled, and leaves releases, their dependents and revisions", async () => {
     const { uid } = (await get(NEW, "shop")).metadata;
     const ownerReferences = [{ apiVersion: `${GROUP}/v1`, kind: "Postgres", name: "shop", uid }];
-    await cluster.apply({ apiVersion: "v1", kind: "ConfigMap", metadata: { name: "owned", ownerReferences } });
+    const dependent = (name: string, owner: object) =>
+      cluster.apply({ apiVersion: "v1", kind: "ConfigMap", metadata: { name, ownerReferences: [owner] } });
+    await dependent("owned", ownerReferences[0]);
+    // The garbage collector asks for the owner of each new dependent, and must have done so before the API goes.
+    await dependent("stray", { ...ownerReferences[0], name: "absent", uid: randomUUID() });
+    await waitFor("the garbage collector", () => isGone("/api/v1/namespaces/default/configmaps/stray"));
     await kubectl(["delete", "crd", HYPERVISORS]);
     const registered = () => kubectl(["get", "apiservices", "-l=app.kubernetes.io/managed-by=cozyschema", "-o=name"]);
     expect(await registered()).toContain(`v1.${GROUP}`);
     await helm("uninstall", "cozyschema");
     expect(await ready[0].stop()).toEqual({ code: 0, signal: null });
     await waitFor("the APIServices to go", async () => (await registered()) === "");
+    // A dependent that names the release is safe even now.
+    await dependent("late", {
+      apiVersion: "helm.toolkit.fluxcd.io/v2",
+      kind: "HelmRelease",
+      name: "postgres-shop",
+      uid,
+    });
 
     await cluster.apply(namespace("empty"));
     await kubectl(["delete", "namespace", "empty", "--timeout=100s"]);
     expect((await get("helmreleases")).items).toHaveLength(3);
     expect((await get("configmap/owned")).metadata.ownerReferences).toEqual(ownerReferences);
+    expect((await get("configmap/late")).metadata.ownerReferences).toHaveLength(1);
     expect((await get("applicationdefinitionrevisions")).items).toHaveLength(1);
   });
 });
