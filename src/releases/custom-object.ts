@@ -4,7 +4,7 @@ import { RESOURCE_KEYS } from "../schema/object-meta.js";
 import { CozyschemaError } from "../values/errors.js";
 import { splitApiVersion } from "../values/names.js";
 import { stringAt } from "../values/path.js";
-import { filterKeys, setOwn, type Values } from "../values/value.js";
+import { filterKeys, type Values } from "../values/value.js";
 import { preservedOf, withPreserved } from "./stored.js";
 
 /** An object in another version of its CRD. Its metadata stays as it is, but for our annotation. */
@@ -15,9 +15,8 @@ export function convertObject(converter: ObjectConverter, object: Values, apiVer
 
   const overlays = readOverlays(object);
   const converted = converter.convert({ values: contentOf(object), overlays: overlays ?? new Map() }, { from, to });
-  const result: Values = { apiVersion, kind: object.kind ?? null };
-  if (object.metadata !== undefined) result.metadata = object.metadata;
-  for (const key in converted.values) if (!RESOURCE_KEYS.has(key)) setOwn(result, key, converted.values[key] ?? null);
+  const { kind = null, metadata } = object;
+  const result = { apiVersion, kind, ...(metadata !== undefined && { metadata }), ...contentOf(converted.values) };
   const isUntouched = converted.overlays.size === 0 && !overlays?.size;
   return isUntouched ? result : withPreserved(result, encodePreserved(converted.overlays)?.text);
 }

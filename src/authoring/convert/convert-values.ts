@@ -17,7 +17,7 @@ export function convertValues(values: Values, job: Job, report: Report, file: st
   }
   const result = from === undefined ? undefined : convertSpec(withoutReservedKeys(values), { ...job, from }, report);
   if (result === undefined) return undefined;
-  const reserved = filterKeys(values, (key) => isReservedKey(key));
+  const reserved = filterKeys(values, isReservedKey);
   return { ...reserved, ...(stated !== undefined && { _version: job.to }), ...result };
 }
 

@@ -1,7 +1,6 @@
 // The string formats that expressions see as other types.
 import { HOUR, MILLISECOND, MINUTE, SECOND } from "../../values/go/duration.js";
-import { Duration, parseDate, parseDuration, parseTimestamp } from "../runtime/time.js";
-import { Timestamp } from "../runtime/time.js";
+import { Duration, parseDate, parseDuration, parseTimestamp, Timestamp } from "../runtime/time.js";
 
 /** A unit is one of the short names, or a word that starts with the long one. */
 const SPOKEN_UNITS: readonly (readonly [short: string[], long: string, nanoseconds: bigint])[] = [

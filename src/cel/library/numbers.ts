@@ -1,6 +1,6 @@
 // Numbers as Go prints them.
 import { SECOND } from "../../values/go/duration.js";
-import { type Duration } from "../runtime/time.js";
+import type { Duration } from "../runtime/time.js";
 
 const signOf = (value: number): string => (value < 0 || Object.is(value, -0) ? "-" : "");
 

@@ -17,7 +17,7 @@ import type { Values } from "../../values/value.js";
 import { tooLarge } from "../http/body.js";
 import type { Scope } from "../types.js";
 import { byVersion, type Manager, ownedBy } from "./managers.js";
-import { type Snapshot } from "./snapshot.js";
+import type { Snapshot } from "./snapshot.js";
 import { halves, trialBudget } from "./trials.js";
 
 interface Pruning {
