@@ -37,6 +37,13 @@ export class Fleet {
     return this.#values[Number(metadata.name.split("-").at(-1))];
   }
 
+  /** What kubectl prints. It must succeed. */
+  async kubectl(args: string[], input?: string) {
+    const { code, stdout, stderr } = await this.cluster.kubectl(args, { input });
+    if (code !== 0) throw new Error(stderr);
+    return stdout;
+  }
+
   async growTo(size: number) {
     const indexes = Array.from({ length: size - this.size }, (_, i) => this.size + i);
     const release = (index: number) => cozystackRelease({ name: `db-${index}`, values: this.#values[index] });

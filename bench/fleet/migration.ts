@@ -31,15 +31,10 @@ export async function migrationRows(fleet: Fleet, serve: Serve, converter): Prom
 }
 
 /** The time of `kubectl get` and `kubectl replace`. The change between the two is not timed. */
-async function replaceWithKubectl({ cluster }: Fleet, change) {
+async function replaceWithKubectl(fleet: Fleet, change) {
   let text: string;
-  const kubectl = (args: string[], input?: string) =>
-    milliseconds(async () => {
-      const { code, stdout, stderr } = await cluster.kubectl(args, { input });
-      if (code !== 0) throw new Error(stderr);
-      text = stdout;
-    });
-  const getting = await kubectl(["get", "helmreleases", "-o=json"]);
+  const getting = await milliseconds(async () => (text = await fleet.kubectl(["get", "helmreleases", "-o=json"])));
   const list = JSON.parse(text);
-  return getting + (await kubectl(["replace", "-f=-"], JSON.stringify({ ...list, items: list.items.map(change) })));
+  const changed = JSON.stringify({ ...list, items: list.items.map(change) });
+  return getting + (await milliseconds(() => fleet.kubectl(["replace", "-f=-"], changed)));
 }

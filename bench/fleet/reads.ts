@@ -29,14 +29,9 @@ export async function readRows(fleet: Fleet): Promise<Row[]> {
 }
 
 /** Unlike an administrator's, a tenant's rights have to be asked for. */
-async function tenantCaller({ cluster }: Fleet) {
+async function tenantCaller(fleet: Fleet) {
   const resources = "--resource=postgreses.apps.cozystack.io,helmreleases.helm.toolkit.fluxcd.io";
-  for (const args of [
-    ["role", "reader", "--verb=get", resources],
-    ["rolebinding", "reader", "--role=reader", "--user=tenant"],
-  ]) {
-    const { code, stderr } = await cluster.kubectl(["create", ...args]);
-    if (code !== 0) throw new Error(stderr);
-  }
-  return createCaller(clusterEndpoint(cluster, "tenant"));
+  await fleet.kubectl(["create", "role", "reader", "--verb=get", resources]);
+  await fleet.kubectl(["create", "rolebinding", "reader", "--role=reader", "--user=tenant"]);
+  return createCaller(clusterEndpoint(fleet.cluster, "tenant"));
 }
