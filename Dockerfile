@@ -7,7 +7,8 @@ RUN npm ci --ignore-scripts
 COPY tsconfig.json ./
 COPY scripts scripts
 COPY src src
-RUN npm run build && npm prune --omit=dev --ignore-scripts
+# lmdb is 19 MB of native code that only `cozyschema dev` uses.
+RUN npm run build && npm pkg delete dependencies.lmdb && npm prune --omit=dev --ignore-scripts
 
 FROM ${NODE_IMAGE}
 ENV NODE_ENV=production

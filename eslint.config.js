@@ -1,3 +1,4 @@
+import { builtinModules } from "node:module";
 import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import globals from "globals";
@@ -6,16 +7,23 @@ import typescript from "typescript-eslint";
 // The folders of src/, top to bottom. A folder imports only from the rows below its own.
 const rows = [
   ["cli"],
+  ["ui"],
   ["server", "webhook", "migration", "authoring", "relations"],
   ["releases"],
   ["definitions"],
   ["kube"],
-  ["conversion"],
+  ["conversion", "view"],
   ["template", "schema"],
   ["cel"],
+  ["apimachinery"],
   ["values"],
+  ["go"],
+  ["host"],
+  ["errors"],
 ];
-const firstPureRow = rows.findIndex((row) => row.includes("conversion"));
+// These also run in a browser. They do no I/O, and what they need of the runtime comes from host/.
+const portable = ["conversion", "view", "template", "schema", "cel", "apimachinery", "values", "go", "errors"];
+const nodeGlobals = ["Buffer", "process", "require", "global", "setImmediate"];
 
 const importDirection = rows.flatMap((row, index) =>
   row.map((folder) => {
@@ -27,13 +35,15 @@ const importDirection = rows.flatMap((row, index) =>
         message: `${folder}/ imports only from the folders below it; see docs/architecture.md.`,
       });
     }
-    if (index >= firstPureRow) {
-      patterns.push({
-        regex: "^(node:)?(fs|net|tls|dns|https?|http2|os|child_process|process|timers)(/|$)",
-        message: `${folder}/ does no I/O.`,
-      });
+    const rules = { "no-restricted-imports": ["error", { patterns }] };
+    if (portable.includes(folder)) {
+      const message = `${folder}/ also runs in a browser; use host/.`;
+      patterns.push({ regex: `^(node:|(${builtinModules.join("|")})$)`, message });
+      rules["no-restricted-globals"] = ["error", ...nodeGlobals.map((name) => ({ name, message }))];
+      rules["@typescript-eslint/no-restricted-types"] = ["error", { types: { Buffer: { message } } }];
+      rules["no-eval"] = "error";
     }
-    return { files: [`src/${folder}/**/*.ts`], rules: { "no-restricted-imports": ["error", { patterns }] } };
+    return { files: [`src/${folder}/**/*.{ts,tsx}`], rules };
   }),
 );
 
@@ -43,7 +53,7 @@ export default defineConfig(
   js.configs.recommended,
   typescript.configs.recommended,
   {
-    files: ["src/**/*.ts"],
+    files: ["src/**/*.{ts,tsx}"],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
     rules: {

@@ -3,6 +3,7 @@ import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { openPackage } from "../src/definitions/package.js";
+import { copyWithRules } from "../test/conformance/with-rules.js";
 import { conformancePath } from "../test/support/files.js";
 import { everydayValues } from "./inputs.js";
 import type { Row } from "./report.js";
@@ -46,13 +47,14 @@ export async function conversionRows() {
           .filter((values) => converts(converter, values, { from, to }));
         writeFileSync(input, inputs.map((values) => JSON.stringify(values)).join("\n"));
         writeFileSync(template, converter.version("v1alpha1").conversion[direction]);
-        rows.push({
-          work: `${name}, ${from} to ${to}`,
-          unit: "/s",
-          ours: rateOf(process.execPath, [join(import.meta.dirname, "convert-loop.js"), dir, input, from, to, SECONDS]),
-          peer: rateOf(peer, ["-template", template, "-input", input, "-seconds", SECONDS]),
-          atLeast: name === "postgres" ? 4 : 1,
-        });
+        const peerRate = rateOf(peer, ["-template", template, "-input", input, "-seconds", SECONDS]);
+        const forms = [{ form: "templates", dir, atLeast: name === "postgres" ? 4 : 1 }];
+        if (name === "postgres") forms.push({ form: "rules", dir: copyWithRules(name, join(folder, to)), atLeast: 8 });
+        for (const { form, dir: ours, atLeast } of forms) {
+          const loop = [join(import.meta.dirname, "convert-loop.js"), ours, input, from, to, SECONDS];
+          const work = `${name} as ${form}, ${from} to ${to}`;
+          rows.push({ work, unit: "/s", ours: rateOf(process.execPath, loop), peer: peerRate, atLeast });
+        }
       }
     }
   } finally {

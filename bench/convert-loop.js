@@ -16,7 +16,7 @@ function rate(duration) {
   const start = cpuSeconds();
   let done = 0;
   while (cpuSeconds() - start < duration) {
-    for (let i = 0; i < 64; i++) stringifyJson(pkg.convert(parseJson(lines[done++ % lines.length]), { from, to }));
+    for (let i = 0; i < 512; i++) stringifyJson(pkg.convert(parseJson(lines[done++ % lines.length]), { from, to }));
   }
   return done / (cpuSeconds() - start);
 }

@@ -4,8 +4,8 @@ import type { Endpoint } from "../test/support/serve.js";
 /** Calls a server over kept connections and parses nothing, so that the time is the server's. Throws on a failure. */
 export function createCaller({ server, token, tls }: Endpoint) {
   const agent = new Agent({ ...tls, keepAlive: true });
-  const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
-  return async (method: string, path: string, body?: string) => {
+  return async (method: string, path: string, body?: string, contentType = "application/json") => {
+    const headers = { "content-type": contentType, ...(token && { authorization: `Bearer ${token}` }) };
     const response = await new Promise((resolve, reject) =>
       request(server, { agent, method, path, headers }, resolve).on("error", reject).end(body),
     );

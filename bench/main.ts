@@ -1,10 +1,14 @@
 // Measures each piece of work beside its peer, and prints the ratios. docs/benchmarks.md has the method.
 import { parseArgs } from "node:util";
+import { checkRows } from "./check.js";
 import { conversionRows } from "./conversion.js";
-import { fleetRows } from "./fleet/index.js";
+import { fleetRows, memoryRows } from "./fleet/index.js";
+import { forwardingRows } from "./forwarding.js";
 import { printRows } from "./report.js";
+import { requestRows } from "./requests/index.js";
 import { startUpRows } from "./start-up.js";
-import { webhookRows } from "./webhook.js";
+import { uiRows } from "./ui.js";
+import { webhookRows } from "./webhook/index.js";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -12,9 +16,14 @@ const { values, positionals } = parseArgs({
 });
 const parts = {
   conversion: conversionRows,
+  check: checkRows,
   "start-up": startUpRows,
+  ui: uiRows,
   webhook: webhookRows,
+  forwarding: forwardingRows,
+  requests: requestRows,
   fleet: () => fleetRows(Number(values.fleet)),
+  memory: () => memoryRows(5 * Number(values.fleet)),
 };
 
 const unknown = positionals.find((name) => !Object.hasOwn(parts, name));

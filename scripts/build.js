@@ -17,9 +17,10 @@ if (!existsSync(compiler)) {
 
 // tsc never removes the output of a source that is gone, and it would end up in the package.
 for (const file of existsSync("dist") ? readdirSync("dist", { recursive: true }) : []) {
+  if (file.startsWith("browser")) continue;
   const source = join("src", file.replace(/\.(d\.ts|js)$/, ".ts"));
   if (file !== ".tsbuildinfo" && !existsSync(source)) rmSync(join("dist", file), { recursive: true, force: true });
 }
 
 process.exitCode = spawnSync(process.execPath, [compiler], { stdio: "inherit" }).status ?? 1;
-if (process.exitCode === 0) await import("./bundle.js");
+if (process.exitCode === 0) await Promise.all([import("./bundle.js"), import("./browser.js")]);

@@ -2,7 +2,12 @@
 import { build } from "esbuild";
 
 await build({
-  entryPoints: ["dist/cli/main.js"],
+  // The pool of worker threads looks for its two modules beside itself.
+  entryPoints: {
+    main: "dist/cli/main.js",
+    worker: "dist/server/work/worker.js",
+    "webhook-worker": "dist/webhook/worker.js",
+  },
   // As deep as dist/cli, so that the way to package.json is the same.
   outdir: "dist/bundle",
   bundle: true,

@@ -13,4 +13,4 @@ function npm(...args) {
 const modified = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 if (modified("node_modules/.package-lock.json") < modified("package-lock.json")) npm("ci", "--include=dev");
-npm("run", "--silent", "build");
+if (!process.argv.includes("--no-build")) npm("run", "--silent", "build");

@@ -3,7 +3,7 @@
 export type { Stored } from "./conversion/types.js";
 export { loadPackage, type Package } from "./definitions/load-package.js";
 export { renderTemplate } from "./template/index.js";
-export { CozyschemaError, type ErrorCode, type FieldError, ValidationError } from "./values/errors.js";
+export { CozyschemaError, type ErrorCode, type FieldError, ValidationError } from "./errors/errors.js";
 export type { Value, Values } from "./values/value.js";
 export { parseValues } from "./values/yaml/index.js";
 

@@ -6,7 +6,16 @@ import { repository, scratchFolder } from "./support/files.js";
 import { startProcess } from "./support/process.js";
 import { describeWith, programPath } from "./support/programs.js";
 import { cozyschema, run } from "./support/run.js";
-import { cozystackRelease, GROUP, installCrds, raw, releasePath, type Serve, startServe } from "./support/serve.js";
+import {
+  cozystackRelease,
+  GROUP,
+  installCrds,
+  isDescribed,
+  raw,
+  releasePath,
+  type Serve,
+  startServe,
+} from "./support/serve.js";
 
 const chart = join(repository, "examples/postgres");
 const OLD = `postgreses.v1alpha1.${GROUP}`;
@@ -137,6 +146,8 @@ describeWith(["etcd", "kube-apiserver", "kubectl", "helm"], "Postgres is served 
     await cluster.apply(readFileSync(join(chart, "cozyrds/postgres.yaml"), "utf8"));
     await kubectl(["annotate", "applicationdefinition", "postgres", "cozystack.io/migration-paused=true"]);
     serve = await startServe(cluster, { resources: [OLD, NEW] });
+    // For a kind that is not in the OpenAPI, kubectl looks through the CRDs, which a tenant may not list.
+    for (const resource of [OLD, NEW]) await serve.waitFor("the OpenAPI", () => isDescribed(cluster, resource));
     expect(await kubectl(["api-versions"])).toContain(`${GROUP}/v1\n${GROUP}/v1alpha1\n`);
   });
 

@@ -19,6 +19,7 @@ export const APPLICATIONS = `/apis/${GROUP}/v1alpha1/namespaces/default/postgres
 
 /** Releases in a cluster, each with its own values in the old version. */
 export class Fleet {
+  #eventsDue = 0;
   readonly cluster: Cluster;
   readonly call;
   size = 0;
@@ -89,6 +90,7 @@ export class Fleet {
     const written = async () =>
       Number(/^cozyschema_migration_writes_total.*"migrated"} (\d+)/m.exec(await call("GET", "/metrics"))?.[1] ?? 0);
     const goal = (await written()) + this.size;
+    this.#eventsDue = (await this.#countEvents()) + this.size;
     const started = performance.now();
     await this.call("POST", DEFINITIONS, JSON.stringify(this.#definition));
     const deadline = started + 60_000 + 50 * this.size;
@@ -103,6 +105,17 @@ export class Fleet {
     const whole = ended - started;
     // A tiny fleet is done between two questions, so its first write is never seen.
     return { whole, writing: first ? ((ended - first.at) * this.size) / first.left : whole };
+  }
+
+  /** Each migration leaves an event. They are sent one at a time, and must not slow down whatever is measured next. */
+  async untilEventsAreOut() {
+    const areOut = async () => (await this.#countEvents()) >= this.#eventsDue;
+    await waitFor("the events", areOut, 60_000 + 50 * this.size);
+  }
+
+  async #countEvents() {
+    const { items, metadata } = JSON.parse(await this.call("GET", "/api/v1/events?limit=1"));
+    return items.length + (metadata.remainingItemCount ?? 0);
   }
 
   /** Removes the definition, so that no watch of ours slows a peer down. */

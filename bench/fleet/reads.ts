@@ -25,7 +25,7 @@ export async function readRows(fleet: Fleet): Promise<Row[]> {
       },
     );
   }
-  return [...rows, { work: "GET by a tenant", ...(await gets(await tenantCaller(fleet), "")) }];
+  return [...rows, { work: "GET by a tenant", ...(await gets(await tenantCaller(fleet), "")), atMost: 2 }];
 }
 
 /** Unlike an administrator's, a tenant's rights have to be asked for. */

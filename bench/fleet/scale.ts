@@ -27,13 +27,13 @@ export async function scaleRows(small: Fleet, large: Fleet): Promise<Row[]> {
 }
 
 /** Migrates and lists a fleet while another tenant reads, and notes the most memory that the server held. */
-function measure(fleet: Fleet) {
+export function measure(fleet: Fleet) {
   return fleet.withServer(async (serve) => {
     const migration = fleet.migrate(serve);
     await fleet.untilServed();
     const whileMigrating = await probe(fleet, serve, "during the migration", migration);
 
-    // This makes the server hold a second copy of the releases.
+    // Such a read must not make the server hold a second copy of the releases.
     await fleet.call("GET", `${APPLICATIONS}/db-0?resourceVersion=0`);
     const times = [];
     const list = async () => {

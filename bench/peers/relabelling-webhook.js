@@ -1,11 +1,11 @@
-// The least that a conversion webhook can do: change apiVersion. Usage: node relabelling-webhook.js PORT PEM_FILE
+// The least that a conversion webhook can do: change apiVersion. Usage: node relabelling-webhook.js PORT TLS_FOLDER
 import { readFileSync } from "node:fs";
 import { createServer } from "node:https";
 
-const [port, pemFile] = process.argv.slice(2);
-const pem = readFileSync(pemFile);
+const [port, folder] = process.argv.slice(2);
+const [key, cert] = ["tls.key", "tls.crt"].map((file) => readFileSync(`${folder}/${file}`));
 
-createServer({ key: pem, cert: pem }, async (incoming, outgoing) => {
+createServer({ key, cert }, async (incoming, outgoing) => {
   const { request, ...review } = JSON.parse(Buffer.concat(await incoming.toArray()).toString());
   for (const object of request.objects) object.apiVersion = request.desiredAPIVersion;
   const response = { uid: request.uid, result: { status: "Success" }, convertedObjects: request.objects };

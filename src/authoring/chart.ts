@@ -1,12 +1,12 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { CozyschemaError } from "../values/errors.js";
+import { CozyschemaError } from "../errors/errors.js";
 import { listAt, stringAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
 import { parseValues } from "../values/yaml/index.js";
 import { readTextFile } from "../definitions/text-file.js";
 
-export interface Chart {
+export interface LocalChart {
   dir: string;
   name: string;
   /** The content of Chart.yaml. */
@@ -14,7 +14,7 @@ export interface Chart {
 }
 
 /** The Helm chart in a folder. A package need not have one. */
-export async function readChart(dir: string): Promise<Chart | undefined> {
+export async function readChart(dir: string): Promise<LocalChart | undefined> {
   const file = join(dir, "Chart.yaml");
   const text = (await readTextFile(file))?.text;
   if (text === undefined) return undefined;
@@ -32,7 +32,7 @@ export async function readValuesFile(dir: string): Promise<{ file: string; text:
 }
 
 /** The keys of a chart's values that belong to its subcharts: those that it declares, and those unpacked in charts/. */
-export async function subchartKeys({ dir, metadata }: Chart): Promise<string[]> {
+export async function subchartKeys({ dir, metadata }: LocalChart): Promise<string[]> {
   const declared = listAt(metadata, "dependencies");
   const keys = declared.flatMap((dependency) => stringAt(dependency, "alias") ?? stringAt(dependency, "name") ?? []);
   for (const folder of await readdir(join(dir, "charts")).catch(() => [])) {

@@ -23,7 +23,7 @@ export function noSuchOverload(): never {
 }
 
 /** Gives an error value as a result, in place of throwing it. */
-export function attempt<T>(action: () => T): T | EvaluationError {
+export function valueOrError<T>(action: () => T): T | EvaluationError {
   try {
     return action();
   } catch (error) {
@@ -33,5 +33,5 @@ export function attempt<T>(action: () => T): T | EvaluationError {
 }
 
 export function succeeds(action: () => unknown): boolean {
-  return !(attempt(action) instanceof EvaluationError);
+  return !(valueOrError(action) instanceof EvaluationError);
 }

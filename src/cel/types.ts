@@ -1,5 +1,5 @@
-import type { List, Mapping } from "./runtime/collections.js";
-import type { Duration, Timestamp } from "./runtime/time.js";
+import type { List, CelMap } from "./runtime/collections.js";
+import { type Duration, DURATION_NAME, type Timestamp, TIMESTAMP_NAME } from "./runtime/time.js";
 import type { Datum, Optional, Uint } from "./runtime/value.js";
 
 /** A CEL type. `T` is how its values are held at run time, which gives library functions typed parameters. */
@@ -26,15 +26,15 @@ export const UINT = plain<Uint>("uint");
 export const DOUBLE = plain<number>("double");
 export const STRING = plain<string>("string");
 export const BYTES = plain<Uint8Array>("bytes");
-export const TIMESTAMP = opaque<Timestamp>("google.protobuf.Timestamp");
-export const DURATION = opaque<Duration>("google.protobuf.Duration");
+export const TIMESTAMP = opaque<Timestamp>(TIMESTAMP_NAME);
+export const DURATION = opaque<Duration>(DURATION_NAME);
 
 /** The type variables of generic functions. */
 export const A = variable("A");
 export const B = variable("B");
 
 export const listOf = (item: Type): Type<List> => plain("list", item);
-export const mapOf = (key: Type, value: Type): Type<Mapping> => plain("map", key, value);
+export const mapOf = (key: Type, value: Type): Type<CelMap> => plain("map", key, value);
 export const optionalOf = (value: Type): Type<Optional> => opaque("optional_type", value);
 export const typeOf = (type: Type): Type<Datum> => plain("type", type);
 export const objectOf = (fields: ReadonlyMap<string, Type>): Type => ({

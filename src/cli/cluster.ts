@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { createKubeClient } from "../kube/client.js";
 import { loadKubeconfig } from "../kube/kubeconfig.js";
-import type { KubeClient } from "../kube/types.js";
-import { isDnsLabel } from "../values/names.js";
+import type { Connection, KubeClient } from "../kube/types.js";
+import { isDnsLabel } from "../apimachinery/names.js";
 import { checkedText } from "./flags.js";
 
 export interface ClusterFlags {
@@ -14,6 +14,7 @@ export interface ClusterFlags {
 
 export interface ConnectedCluster {
   client: KubeClient;
+  connection: Connection;
   /** From `-n`, else the context's or the pod's. */
   namespace: string;
 }
@@ -30,7 +31,8 @@ export function addClusterFlags(command: Command, { allNamespaces = true } = {})
 /** Makes no request yet. An idle client does not keep the process alive. */
 export function connect(flags: ClusterFlags): ConnectedCluster {
   const access = loadKubeconfig({ kubeconfig: flags.kubeconfig || undefined, context: flags.context || undefined });
-  return { client: createKubeClient(access.connection), namespace: flags.namespace || access.namespace };
+  const { connection } = access;
+  return { client: createKubeClient(connection), connection, namespace: flags.namespace || access.namespace };
 }
 
 export const parseNamespace = checkedText(

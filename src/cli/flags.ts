@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { didYouMean } from "../values/suggest.js";
+import { didYouMean } from "../errors/did-you-mean.js";
 
 /** `-o`, with the first format as its default. */
 export function outputFlag(...formats: [string, ...string[]]): Option {

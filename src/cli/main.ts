@@ -1,14 +1,16 @@
 import { CommanderError } from "commander";
-import { CozyschemaError, ValidationError } from "../values/errors.js";
+import { CozyschemaError, ValidationError } from "../errors/errors.js";
 import { commands } from "./commands.js";
 import { printable, printNotice } from "./output.js";
 import { createProgram, helpHint } from "./program.js";
+import { obeySignalsAsFirstProcess } from "./signals.js";
 
 const EXIT_FAILURE = 1;
 const EXIT_USAGE = 2;
 
 /** Runs one command line and sets the exit code. */
 export async function main(given: string[]): Promise<void> {
+  obeySignalsAsFirstProcess();
   process.stdout.on("error", reportLostOutput);
   // There is nowhere left to report this.
   process.stderr.on("error", () => undefined);
@@ -19,7 +21,7 @@ export async function main(given: string[]): Promise<void> {
     const program = await createProgram((name) => name === wanted);
     await program.parseAsync(args, { from: "user" });
   } catch (error) {
-    process.exitCode = report(error, wanted);
+    process.exitCode = reportFailure(error, wanted);
   }
 }
 
@@ -30,7 +32,10 @@ function isCommand(word: string | undefined): boolean {
 /** kubectl's users write `-o=json`, of which commander would make the value "=json". */
 function withShortFlagsSplit(args: string[]): string[] {
   const end = args.includes("--") ? args.indexOf("--") : args.length;
-  return args.flatMap((arg, i) => (i < end && /^-[a-zA-Z]=/.test(arg) ? [arg.slice(0, 2), arg.slice(3)] : arg));
+  return args.flatMap((arg, index) => {
+    const isShortFlagWithValue = index < end && /^-[a-zA-Z]=/.test(arg);
+    return isShortFlagWithValue ? [arg.slice(0, 2), arg.slice(3)] : arg;
+  });
 }
 
 /** No arguments, `help` and `help COMMAND` all mean `--help`. */
@@ -48,9 +53,10 @@ function refuseEarlyFlag([first = ""]: string[], command: string | undefined): v
 }
 
 /** Prints a failure and gives its exit code. An error that is neither ours nor the system's is a bug, and keeps its trace. */
-function report(error: unknown, command: string | undefined): number {
+function reportFailure(error: unknown, command: string | undefined): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_USAGE;
-  if (!(error instanceof CozyschemaError || (error instanceof Error && "syscall" in error))) throw error;
+  const isExpected = error instanceof CozyschemaError || (error instanceof Error && "syscall" in error);
+  if (!isExpected) throw error;
   printNotice(`error: ${printable(error.message)}`);
   if (error instanceof ValidationError) {
     for (const { field, message } of error.errors) printNotice(printable(`  ${field}: ${message}`));

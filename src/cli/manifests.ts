@@ -1,13 +1,14 @@
 import { Option } from "commander";
 import { type Document, documentsOf } from "../authoring/convert/documents.js";
-import { type Input, readInputs } from "../authoring/convert/inputs.js";
+import type { InputFile } from "../authoring/convert/input.js";
+import { readInputs } from "../authoring/convert/read-inputs.js";
 import { objectsIn } from "../relations/manifests.js";
-import { formatLocation } from "../values/errors.js";
+import { formatLocation } from "../errors/errors.js";
 import { repeatable } from "./flags.js";
 import { printWarnings } from "./output.js";
 
 export interface ManifestFile {
-  input: Input;
+  input: InputFile;
   documents: Document[];
 }
 

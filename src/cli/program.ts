@@ -23,7 +23,9 @@ export async function createProgram(isWanted: (name: string) => boolean): Promis
     const description = `${summary.charAt(0).toUpperCase()}${summary.slice(1)}.`;
     const command = program.command(name).summary(summary).description(description).helpGroup(audience);
     command.showHelpAfterError(helpHint(name));
-    if (isWanted(name)) (await loadCommand(name)).configure(command);
+    if (!isWanted(name)) continue;
+    const { configure } = await loadCommand(name);
+    configure(command);
   }
   return addExamples(program, "cozyschema init charts/shop", "cozyschema check --help");
 }

@@ -2,12 +2,12 @@ import { isIP } from "node:net";
 import { type Command, InvalidArgumentError } from "commander";
 import { normalizeDuration } from "../releases/application-duration.js";
 import { DEFAULT_RELEASE_SETTINGS, type ReleaseSettings } from "../releases/application-release.js";
-import { DEFAULT_LIMITS } from "../server/api.js";
-import { isDns1035Label, isDnsSubdomain } from "../values/names.js";
+import { DEFAULT_REQUEST_LIMITS } from "../server/api.js";
+import { isDnsSubdomain } from "../apimachinery/names.js";
 import { addClusterFlags, type ClusterFlags } from "./cluster.js";
 import { checkedText, repeatable, wholeNumber } from "./flags.js";
 import { addMigrationFlags, type MigrationFlags } from "./migration-flags.js";
-import { groupFlag, logLevelFlag } from "./server-flags.js";
+import { groupFlag, logLevelFlag, serviceNameFlag } from "./server-flags.js";
 
 export interface ServeFlags extends ClusterFlags, MigrationFlags {
   port: number;
@@ -16,6 +16,7 @@ export interface ServeFlags extends ClusterFlags, MigrationFlags {
   serviceName: string;
   servicePort?: number;
   group: string;
+  cozystack?: boolean;
   takeOver?: boolean;
   ownerClusterRole?: string;
   waiveAdmission?: string[];
@@ -33,19 +34,19 @@ export interface ServeFlags extends ClusterFlags, MigrationFlags {
 export function addServeFlags(command: Command): Command {
   const address = checkedText((text) => isIP(text) !== 0, "Give an IP address.");
   const host = checkedText(isDnsSubdomain, "Give a host name in lower case, such as localhost.");
-  const serviceName = checkedText(isDns1035Label, "Give up to 63 lower-case letters, digits and dashes.");
   const count = wholeNumber(2, 1_000_000);
   addClusterFlags(command, { allNamespaces: false })
     .option("--port <n>", "HTTPS port, or 0 for any that is free", wholeNumber(0, 65_535), 8443)
     .option("--bind-address <ip>", "address to listen on (default: all, or loopback with a loopback name)", address)
     .option("--external-name <host>", "run outside the cluster, which reaches this process by that name", host)
-    .option("--service-name <name>", "Service that leads to this server", serviceName, "cozyschema")
+    .addOption(serviceNameFlag())
     .option(
       "--service-port <n>",
       "port of the Service (default: 443, or --port with --external-name)",
       wholeNumber(1, 65_535),
     )
     .addOption(groupFlag())
+    .option("--cozystack", "run in front of Cozystack's server: serve the kinds with versions, and forward the others")
     .option("--take-over", "take the group's APIServices from the server that has them")
     .option("--owner-cluster-role <name>", "ClusterRole whose deletion also removes the APIServices")
     .option(
@@ -57,9 +58,14 @@ export function addServeFlags(command: Command): Command {
       "--max-requests <n>",
       "requests in progress, of which one user may have half",
       count,
-      DEFAULT_LIMITS.maxRequests,
+      DEFAULT_REQUEST_LIMITS.maxRequests,
     )
-    .option("--max-watches <n>", "open watches, of which one user may have half", count, DEFAULT_LIMITS.maxWatches)
+    .option(
+      "--max-watches <n>",
+      "open watches, of which one user may have half",
+      count,
+      DEFAULT_REQUEST_LIMITS.maxWatches,
+    )
     .option(
       "--shutdown-delay <seconds>",
       "go on serving after SIGTERM (default: 5, or 0 with --external-name)",

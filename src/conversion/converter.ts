@@ -1,25 +1,26 @@
 import type { SchemaOptions } from "../schema/types.js";
-import { ValidationError } from "../values/errors.js";
-import { assertFiniteAndShallow } from "../values/json.js";
-import { isEqual, type Values } from "../values/value.js";
+import type { Values } from "../values/value.js";
+import { completeSpec, valuesFileOf } from "./chart/defaults.js";
+import { mergeLikeHelm } from "./chart/merge.js";
 import { withoutReservedKeys } from "./fields.js";
-import { decodePreserved, encodePreserved, type Overlays } from "./preserved.js";
-import { changesSetAside, fieldsOf, isOnlyRetyped } from "./set-aside.js";
-import { legacyVersion, stamp, stampedVersion } from "./stamp.js";
+import { mappingOf } from "./mapping.js";
+import { assertValid, migrate } from "./migrate.js";
+import { openRelease, type DecodedRelease } from "./release.js";
+import { legacyVersion, stampedVersion } from "./stamp.js";
 import { normalize } from "./step.js";
 import type {
   Converter,
   Draft,
-  MigrationResult,
-  Stored,
+  OpenRelease,
+  Route,
   Version,
   VersionSource,
   WriteRequest,
   WriteResult,
 } from "./types.js";
 import { VersionTree } from "./version-tree.js";
-import { type Home, Views } from "./views.js";
-import { admitWrite, lossWarnings } from "./write.js";
+import type { Specs } from "./specs.js";
+import { writeSpec } from "./write.js";
 
 export interface ConverterOptions extends SchemaOptions {
   /**
@@ -36,79 +37,55 @@ export function createConverter(sources: readonly VersionSource[], options: Conv
   const storage = storageVersion === undefined ? tree.root : tree.get(storageVersion);
   for (const version of tree.versions) version.storage = version === storage;
 
-  const project = (values: Values, route: { from: string; to: string }): Values => {
-    const [from, to] = [tree.get(route.from), tree.get(route.to)];
+  const project = (values: Values, route: Route): Values => {
+    const from = tree.get(route.from);
+    const to = tree.get(route.to);
     const spec = withoutReservedKeys(values);
     // A step makes a copy of its own.
     return tree.project(from !== to && from.compiled.isNormalized(spec) ? spec : normalize(from, spec), from, to);
   };
+  const writeOver = (previous: DecodedRelease | undefined, request: Omit<WriteRequest, "previous">): WriteResult => {
+    const versions = {
+      version: tree.get(request.version),
+      storage,
+      storeAs: tree.get(request.storeAs ?? storage.name),
+    };
+    const { specs, ...result } = writeSpec(tree, { ...versions, spec: request.spec, previous });
+    const stored = { ...result.stored, ...(previous?.stored.valuesFrom && { valuesFrom: previous.stored.valuesFrom }) };
+    return { ...result, draft: { ...draftOf(specs), write: (next) => draft(stored).write(next) } };
+  };
+  const draftOf = (specs: Specs): Draft => ({
+    spec: (name) => specs.get(tree.get(name)),
+    edit(name, spec) {
+      const version = tree.get(name);
+      return draftOf(specs.edit(version, completeSpec(version, spec, specs.get(version))).specs);
+    },
+  });
+  const draft: Converter["draft"] = (stored): OpenRelease => {
+    const release = openRelease(tree, stored, { tracksItems: true });
+    return { ...draftOf(release.specs), write: (request) => writeOver(release, request) };
+  };
+
   return {
     versions: tree.versions,
     storageVersion: storage.name,
     legacyDefault: legacyVersion(tree)?.name,
     version: (name) => tree.get(name),
     project,
-    convert: (values, route) => valid(project(values, route), tree.get(route.to)),
+    convert: (values, route) => assertValid(project(values, route), tree.get(route.to)),
+    mapping: ({ from, to }) => mappingOf(tree.steps(tree.get(from), tree.get(to))),
     storedVersion: (stored) => stampedVersion(tree, stored.values).name,
-    read: (stored, version) => Views.open(tree, homeOf(tree, stored)).spec(tree.get(version)),
-    draft: (stored) => draftOf(tree, Views.open(tree, homeOf(tree, stored))),
-    write: (request) => write(tree, request, storage),
-    migrate: (stored, to) => migrate(tree, stored, tree.get(to)),
+    chartValues: ({ values }) => mergeLikeHelm(valuesFileOfVersion(stampedVersion(tree, values)), values),
+    read: (stored, version) => openRelease(tree, stored, { tracksItems: false }).specs.get(tree.get(version)),
+    draft,
+    write: ({ previous, ...request }) => (previous ? draft(previous).write(request) : writeOver(undefined, request)),
+    migrate(stored, to, migrateOptions) {
+      const release = openRelease(tree, stored, { tracksItems: stored.preserved !== undefined });
+      return migrate(tree, release, tree.get(to), migrateOptions);
+    },
   };
 }
 
-function homeOf(tree: VersionTree, { values, preserved }: Stored): Home {
-  assertFiniteAndShallow(values);
-  return { version: stampedVersion(tree, values), values, overlays: decodePreserved(preserved) };
-}
-
-function draftOf(tree: VersionTree, views: Views): Draft {
-  return {
-    spec: (name) => views.spec(tree.get(name)),
-    edit: (name, spec) => draftOf(tree, views.edit(tree.get(name), normalize(tree.get(name), spec))),
-  };
-}
-
-function storedOf({ version, values, overlays }: Home, previous: Stored | undefined): Stored {
-  const stamped = stamp(values, version, previous?.values);
-  // New digests alone are not worth a write.
-  const isSame =
-    previous && isEqual(stamped, previous.values) && haveSameChanges(overlays, decodePreserved(previous.preserved));
-  const preserved = isSame ? previous.preserved : encodePreserved(overlays)?.preserved;
-  return preserved === undefined ? { values: stamped } : { values: stamped, preserved };
-}
-
-function haveSameChanges(left: Overlays, right: Overlays): boolean {
-  return left.size === right.size && [...left].every(([name, { keys }]) => isEqual(keys, right.get(name)?.keys));
-}
-
-function write(tree: VersionTree, { spec, version, previous, storeAs }: WriteRequest, storage: Version): WriteResult {
-  const request = { spec, version: tree.get(version), old: previous && Views.open(tree, homeOf(tree, previous)) };
-  const destination = storeAs === undefined ? storage : tree.get(storeAs);
-  const views = admitWrite(tree, request, [storage, destination]);
-  const home = views.storeAs(destination);
-
-  const warnings = lossWarnings(tree, request, views);
-  const waiting = destination === storage ? [] : fieldsOf(changesSetAside(home.overlays, [request.version]));
-  if (waiting.length > 0) {
-    warnings.push(`${waiting.join(", ")}: kept, but without effect while the chart expects ${destination.name}`);
-  }
-  return { stored: storedOf(home, previous), warnings };
-}
-
-function migrate(tree: VersionTree, stored: Stored, to: Version): MigrationResult {
-  const old = homeOf(tree, stored);
-  const views = Views.open(tree, old);
-  valid(views.spec(to), to);
-  const home = views.storeAs(to);
-  const changes = changesSetAside(home.overlays, tree.route(old.version, to));
-  // What a template does with invalid values is an accident, and a default in their place would change what runs.
-  if (!changes.every(isOnlyRetyped)) valid(views.spec(old.version), old.version);
-  return { stored: storedOf(home, stored), setAside: fieldsOf(changes) };
-}
-
-function valid(values: Values, version: Version): Values {
-  const errors = version.compiled.validate(values);
-  if (errors.length > 0) throw new ValidationError(`the values are invalid in ${version.name}`, errors);
-  return values;
+function valuesFileOfVersion({ compiled, chartDefaults }: Version): Values {
+  return valuesFileOf(compiled, chartDefaults);
 }

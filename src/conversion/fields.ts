@@ -25,3 +25,12 @@ export function isReservedKey(key: string): boolean {
 export function withoutReservedKeys(values: Values): Values {
   return Object.keys(values).some(isReservedKey) ? filterKeys(values, (key) => !isReservedKey(key)) : values;
 }
+
+export function hasType(value: Value, type: SchemaNode["type"]): boolean {
+  const isInteger = typeof value === "bigint" || Number.isInteger(value);
+  if (type === "object") return isMap(value);
+  if (type === "array") return Array.isArray(value);
+  if (type === "integer") return isInteger;
+  if (type === "int-or-string") return isInteger || typeof value === "string";
+  return type === undefined || typeof value === type || (type === "number" && isInteger);
+}

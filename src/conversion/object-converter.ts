@@ -1,20 +1,23 @@
 import type { SchemaNode, SchemaOptions } from "../schema/types.js";
-import { withoutKeywords } from "../schema/without-keywords.js";
+import { formatPattern, patternOf } from "../values/path-pattern.js";
 import { shapeOfKey } from "../values/shape.js";
 import { filterKeys, getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../values/value.js";
+import { type DirectConversion, directConversion } from "./direct-conversion.js";
 import { matchProjected } from "./edits/match-items.js";
+import { mappingOf } from "./mapping.js";
+import { followFields } from "./ownership/follow.js";
 import type { FieldSet } from "./ownership/field-set.js";
 import { translateFields } from "./ownership/translate.js";
 import type { Overlay, Overlays } from "./preserved.js";
-import { normalize, unlessTemplateFails } from "./step.js";
-import type { Version, VersionSource } from "./types.js";
+import { normalize, unlessConversionFails } from "./step.js";
+import type { Route, Version, VersionSource } from "./types.js";
 import { VersionTree } from "./version-tree.js";
-import { Views } from "./views.js";
+import { Specs } from "./specs.js";
 
 /** How the schemas of a CRD are read: as kube-apiserver does, and as those of whole objects. */
 export const OBJECT_SCHEMAS: SchemaOptions = { dialect: "crd", rootField: "" };
 
-/** A custom resource without `apiVersion`, `kind` and `metadata`, and what its version cannot express. */
+/** A custom resource without `apiVersion`, `kind` and most of `metadata`, and what its version cannot express. */
 export interface Content {
   values: Values;
   overlays: Overlays;
@@ -23,59 +26,85 @@ export interface Content {
 /** Converts the objects of a CRD as a conversion webhook must: with no validation, and partial ones too. */
 export class ObjectConverter {
   readonly #tree: VersionTree;
-  readonly #sources: readonly VersionSource[];
-  #bareTree: VersionTree | undefined;
+  readonly #direct = new Map<Version, Map<Version, DirectConversion>>();
 
   constructor(sources: readonly VersionSource[]) {
-    this.#sources = sources;
     this.#tree = new VersionTree(sources, OBJECT_SCHEMAS);
   }
 
-  convert(content: Content, route: { from: string; to: string }): Content {
-    const [from, to] = [this.#tree.get(route.from), this.#tree.get(route.to)];
-    if (from === to || (content.overlays.size === 0 && Object.values(content.values).every(isBlank))) return content;
+  /** Whether `Content.values` must hold `metadata`, as `convertibleMetadata` gives it. */
+  get usesMetadata(): boolean {
+    return this.#tree.usesMetadata;
+  }
 
-    const views = Views.open(this.#tree, { version: from, ...content });
-    const converted = this.#withBlanksKept(content.values, views.storeAs(to), { from, to });
+  /** `onUnplaced` is told of each list in which a hidden value went to no item, because it is open whose it is. */
+  convert(content: Content, route: Route, onUnplaced?: (list: string) => void): Content {
+    const from = this.#tree.get(route.from);
+    const to = this.#tree.get(route.to);
+    if (from === to || (content.overlays.size === 0 && hasNoContent(content.values))) return content;
+
+    const direct = content.overlays.size === 0 ? this.#convertDirectly(content.values, from, to) : undefined;
+    if (direct) return { values: direct, overlays: content.overlays };
+
+    const specs = Specs.open(this.#tree, { version: from, values: content.values, overlays: content.overlays });
+    const converted = this.#withBlanksKept(content.values, specs.storeAs(to), { from, to });
+    for (const { version, path } of specs.unplaced) onUnplaced?.(formatPattern(patternOf(version.compiled.root, path)));
     // kube-apiserver defaults every object that it stores or serves. One that lacks defaults is part of an apply.
-    if (isEqual(views.spec(from), content.values)) return converted;
-    const bare = this.#projectBare(content.values, route);
+    if (isEqual(specs.get(from), content.values)) return converted;
+    const bare = this.#tree.projectBare(content.values, from, to);
     if (bare === undefined) return converted;
-    const full = this.#tree.project(views.spec(from), from, to);
+    const full = this.#tree.project(specs.get(from), from, to);
     return { ...converted, values: withoutInvented(converted.values, { full, bare }, to.compiled.root) };
   }
 
   /** The fields of `route.to` that come from some fields of `route.from`, given the object's content in each. */
-  translate(fields: FieldSet, values: { from: Values; to: Values }, route: { from: string; to: string }): FieldSet {
-    const [from, to] = [this.#tree.get(route.from), this.#tree.get(route.to)];
-    return translateFields(fields, {
+  translate(fields: FieldSet, values: { from: Values; to: Values }, route: Route): FieldSet {
+    const from = this.#tree.get(route.from);
+    const to = this.#tree.get(route.to);
+    const sides = {
       from: { values: values.from, node: from.compiled.root },
       to: { values: values.to, node: to.compiled.root },
-      projectBare: (part) => this.#projectBare(part, route),
-      project: (whole) => unlessTemplateFails(() => this.#tree.project(normalize(from, whole), from, to)),
+    };
+    const mapping = mappingOf(this.#tree.steps(from, to));
+    if (mapping.isExact) {
+      const projected = this.#tree.project(normalize(from, values.from), from, to);
+      return followFields(fields, { ...sides, places: mapping.places(values.from), projected });
+    }
+    return translateFields(fields, {
+      ...sides,
+      projectBare: (part) => this.#tree.projectBare(part, from, to),
+      project: (whole) => unlessConversionFails(() => this.#tree.project(normalize(from, whole), from, to)),
     });
   }
 
-  /** What the templates make of values when no default is applied, if they accept them so. */
-  #projectBare(values: Values, route: { from: string; to: string }): Values | undefined {
-    const withoutDefaults = (source: VersionSource): VersionSource => ({
-      ...source,
-      schema: withoutKeywords(source.schema, ["default"]),
-    });
-    const tree = (this.#bareTree ??= new VersionTree(this.#sources.map(withoutDefaults), OBJECT_SCHEMAS));
-    const [from, to] = [tree.get(route.from), tree.get(route.to)];
-    return unlessTemplateFails(() => tree.project(normalize(from, values), from, to));
+  #convertDirectly(values: Values, from: Version, to: Version): Values | undefined {
+    const fromHere = this.#direct.get(from) ?? new Map<Version, DirectConversion>();
+    let convert = fromHere.get(to);
+    if (convert === undefined) {
+      convert = directConversion(this.#tree, from, to);
+      this.#direct.set(from, fromHere.set(to, convert));
+    }
+    const converted = convert(values);
+    // What lands in a blank top-level field may have to stay out of it.
+    for (const key in converted) {
+      const before = getOwn(values, key);
+      if (isAbsentOrEmpty(before) && !isEqual(before, converted[key])) return undefined;
+    }
+    return converted;
   }
 
-  /** A top-level field that was absent or empty stays so, unless something from another field has moved into it. */
+  /**
+   * A top-level field that was absent or empty stays so, unless something from another field has moved into it. An
+   * object without a `status` must not get one from the defaults or constants of a conversion.
+   */
   #withBlanksKept(input: Values, output: Content, { from, to }: { from: Version; to: Version }): Content {
     const touched = Object.keys(output.values);
     for (const { keys } of output.overlays.values()) touched.push(...Object.keys(keys));
-    const blanks = touched.filter((key) => isBlank(getOwn(input, key)));
+    const blanks = touched.filter((key) => isAbsentOrEmpty(getOwn(input, key)));
     if (blanks.length === 0) return output;
-    const skeleton = filterKeys(input, (key) => isBlank(input[key]));
-    const invented = unlessTemplateFails(() =>
-      Views.open(this.#tree, { version: from, values: skeleton, overlays: new Map() }).storeAs(to),
+    const skeleton = filterKeys(input, (key) => isAbsentOrEmpty(input[key]));
+    const invented = unlessConversionFails(() =>
+      Specs.open(this.#tree, { version: from, values: skeleton, overlays: new Map() }).storeAs(to),
     );
 
     const values = { ...output.values };
@@ -95,8 +124,13 @@ export class ObjectConverter {
   }
 }
 
-function isBlank(value: Value | undefined): boolean {
+function isAbsentOrEmpty(value: Value | undefined): boolean {
   return value === undefined || (isMap(value) && Object.keys(value).length === 0);
+}
+
+function hasNoContent(values: Values): boolean {
+  for (const key in values) if (key !== "metadata" && !isAbsentOrEmpty(values[key])) return false;
+  return true;
 }
 
 /**

@@ -1,6 +1,7 @@
-import { CozyschemaError } from "../values/errors.js";
+import { utf8Length } from "../host/index.js";
+import { CozyschemaError } from "../errors/errors.js";
 import { assertFiniteAndShallow, stringifyJson } from "../values/json.js";
-import { isMap, type Value, type Values } from "../values/value.js";
+import { isMap, setOwn, type Value, type Values } from "../values/value.js";
 import type { MapPatch } from "./edits/patch.js";
 
 const FORMAT = 1;
@@ -34,9 +35,11 @@ export function isFromLaterRelease(preserved: Values | undefined): boolean {
 /** The preserved data, and its JSON text. There is none without overlays. */
 export function encodePreserved(overlays: Overlays): { preserved: Values; text: string } | undefined {
   if (overlays.size === 0) return undefined;
-  const preserved = { format: FORMAT, versions: Object.fromEntries(overlays) };
+  const versions: Values = {};
+  for (const [name, overlay] of overlays) setOwn(versions, name, overlay);
+  const preserved = { format: FORMAT, versions };
   const text = stringifyJson(preserved);
-  const size = Buffer.byteLength(text);
+  const size = utf8Length(text);
   if (size > MAX_BYTES) {
     const subject = `what only ${[...overlays.keys()].join(" and ")} can express`;
     throw new CozyschemaError("cannot-preserve", `${subject} takes ${size} bytes, and only ${MAX_BYTES} can be kept`);
@@ -66,7 +69,7 @@ function isPatch(patch: Value | undefined): boolean {
       isMap(items) &&
       Object.values(items).every(isPatch) &&
       (by === undefined || typeof by === "string") &&
-      (places === undefined || (isMap(places) && isMap(places.at) && Object.values(places.at).every(isCount))) &&
+      (places === undefined || isPlaces(places)) &&
       (order === undefined || isListOf(order, (id) => typeof id === "string")) &&
       (add === undefined || isListOf(add, (entry) => isMap(entry) && isCount(entry.at) && entry.item !== undefined))
     );
@@ -74,6 +77,13 @@ function isPatch(patch: Value | undefined): boolean {
   const isSplice = (splice: Value): boolean =>
     isListOf(splice, (part, i) => (i < 2 ? isCount(part) : typeof part === "string"), 3);
   return (was === undefined || typeof was === "string") && (splices === undefined || isListOf(splices, isSplice));
+}
+
+function isPlaces(places: Value): boolean {
+  if (!isMap(places)) return false;
+  const { at, twins = {}, mark } = places;
+  const areCounts = (counts: Value | undefined): boolean => isMap(counts) && Object.values(counts).every(isCount);
+  return areCounts(at) && areCounts(twins) && (mark === undefined || (isMap(mark) && typeof mark.field === "string"));
 }
 
 function isListOf(value: Value | undefined, isItem: (item: Value, index: number) => boolean, length?: number): boolean {

@@ -16,7 +16,7 @@ export function changesSetAside(overlays: Overlays, versions: readonly Version[]
     .filter(({ kind }) => kind === "add" || kind === "replace");
 }
 
-export function fieldsOf(changes: readonly LocatedChange[]): string[] {
+export function changedFields(changes: readonly LocatedChange[]): string[] {
   return [...new Set(changes.map(({ path }) => formatPath(["spec", ...path])))];
 }
 

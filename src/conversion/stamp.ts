@@ -1,9 +1,10 @@
 import type { SchemaNode } from "../schema/types.js";
-import { CozyschemaError } from "../values/errors.js";
-import { formatPath, listAt, type Path } from "../values/path.js";
+import { CozyschemaError } from "../errors/errors.js";
+import { formatPath, listAt, type Path, valueAt } from "../values/path.js";
+import { formatPattern, patternOf } from "../values/path-pattern.js";
 import { shapeOfKey } from "../values/shape.js";
 import { isEqual, isMap, type Value, type Values } from "../values/value.js";
-import { isReservedKey, lacksKey, withoutReservedKeys } from "./fields.js";
+import { hasType, isReservedKey, lacksKey, withoutReservedKeys } from "./fields.js";
 import type { Version } from "./types.js";
 import type { VersionTree } from "./version-tree.js";
 
@@ -20,19 +21,45 @@ export function stampedVersion(tree: VersionTree, values: Values): Version {
     const version = typeof stamp === "string" ? tree.find(stamp) : undefined;
     const found = typeof stamp === "string" ? JSON.stringify(stamp.slice(0, 63)) : "not a string";
     const advice = `restore that version, or rewrite the values as one of ${names()} and set _version to it`;
-    return version ?? block(`its _version is ${found}, from which there is no conversion; ${advice}`);
+    return version ?? refuseAsBlocked(`its _version is ${found}, from which there is no conversion; ${advice}`);
   }
 
   const legacy = legacyVersion(tree);
   if (legacy === undefined)
-    block(`it has no _version and no version is legacyDefault; set _version to one of ${names()}`);
+    refuseAsBlocked(`it has no _version and no version is legacyDefault; set _version to one of ${names()}`);
   for (const later of tree.ancestry(legacy).slice(1)) {
     const path = findLaterShape(withoutReservedKeys(values), legacy.compiled.root, later.compiled.root);
     if (path === undefined) continue;
     const finding = `it has no _version, which means ${legacy.name}, but ${formatPath(path)} belongs to ${later.name}`;
-    block(`${finding}; set _version to the version that the values are in`);
+    refuseAsBlocked(`${finding}; set _version to the version that the values are in`);
   }
   return legacy;
+}
+
+/**
+ * Refuses values in which a map or a list with entries has another shape than their version gives it, as when a parent
+ * chart has put the old maps back under a new stamp. Pruning would show them as empty, and the next write would store that.
+ */
+export function assertShapeOfStamp(values: Values, version: Version): void {
+  const path = findOtherShape(values, version.compiled.root);
+  if (path === undefined) return;
+  const found = Array.isArray(valueAt(values, ...path)) ? "list" : "map";
+  const field = formatPattern(patternOf(version.compiled.root, path));
+  refuseAsBlocked(
+    `${field} is a ${found}, which it cannot be in ${version.name}; give the release values in the shape of ${version.name}`,
+  );
+}
+
+function findOtherShape(value: Value | undefined, node: SchemaNode | undefined): Path | undefined {
+  if (typeof value !== "object" || value === null || node?.type === undefined) return undefined;
+  const isList = Array.isArray(value);
+  if (node.type !== (isList ? "array" : "object")) return Object.keys(value).length > 0 ? [] : undefined;
+  for (const step of isList ? value.keys() : Object.keys(value)) {
+    const child = typeof step === "number" ? node.items : shapeOfKey(node, step);
+    const path = findOtherShape(valueAt(value, step), child);
+    if (path) return [step, ...path];
+  }
+  return undefined;
 }
 
 /** New values with their stamp, and with the platform's other keys from the old ones. */
@@ -41,14 +68,14 @@ export function stamp(values: Values, version: Version, old: Values = {}): Value
   return { ...values, ...Object.fromEntries(reserved), _version: version.name };
 }
 
-function block(reason: string): never {
+export function refuseAsBlocked(reason: string): never {
   throw new CozyschemaError("blocked", `the release is blocked: ${reason}`);
 }
 
 /** Finds a sign that values were converted already and then lost their stamp. Converting them again would ruin them. */
 function findLaterShape(value: Value, legacy: SchemaNode | undefined, later: SchemaNode | undefined): Path | undefined {
   if (legacy === undefined || later === undefined || value === null) return undefined;
-  if (!fits(value, legacy)) return fits(value, later) ? [] : undefined;
+  if (!hasTypeAndEnumOf(value, legacy)) return hasTypeAndEnumOf(value, later) ? [] : undefined;
   if (Array.isArray(value)) {
     for (const [index, item] of value.entries()) {
       const path = findLaterShape(item, legacy.items, later.items);
@@ -64,16 +91,7 @@ function findLaterShape(value: Value, legacy: SchemaNode | undefined, later: Sch
   return undefined;
 }
 
-function fits(value: Value, node: SchemaNode): boolean {
+function hasTypeAndEnumOf(value: Value, node: SchemaNode): boolean {
   const members = listAt(node.source, "enum");
   return hasType(value, node.type) && (members.length === 0 || members.some((member) => isEqual(member, value)));
-}
-
-function hasType(value: Value, type: SchemaNode["type"]): boolean {
-  const isInteger = typeof value === "bigint" || Number.isInteger(value);
-  if (type === "object") return isMap(value);
-  if (type === "array") return Array.isArray(value);
-  if (type === "integer") return isInteger;
-  if (type === "int-or-string") return isInteger || typeof value === "string";
-  return type === undefined || typeof value === type || (type === "number" && isInteger);
 }

@@ -1,11 +1,15 @@
 import { contentSchema } from "../schema/content-schema.js";
-import { checkSchema, compileSchema } from "../schema/index.js";
+import { checkStructuralSchema, compileStructuralSchema } from "../schema/index.js";
 import type { CompiledSchema, SchemaOptions } from "../schema/types.js";
-import { CozyschemaError } from "../values/errors.js";
+import { CozyschemaError } from "../errors/errors.js";
 import type { Path } from "../values/path.js";
-import { didYouMean } from "../values/suggest.js";
+import { didYouMean } from "../errors/did-you-mean.js";
 import type { Values } from "../values/value.js";
-import { compileStep, type Step } from "./step.js";
+import { valuesFileOf } from "./chart/defaults.js";
+import { specProjector } from "./chart/project-spec.js";
+import { usesMetadata, withMetadataSchema } from "./metadata.js";
+import { compileRules } from "./rules/compile.js";
+import { normalize, Step, unlessConversionFails } from "./step.js";
 import type { Version, VersionSource } from "./types.js";
 
 /** The versions of one application, linked by `conversion.target` into a tree. */
@@ -13,26 +17,40 @@ export class VersionTree {
   readonly versions: readonly Version[];
   /** The version that all targets lead to. */
   readonly root: Version;
+  /** Whether the values of a CRD's objects include some of their `metadata`, because a conversion asks for it. */
+  readonly usesMetadata: boolean;
+  /** Whether the values are those of a Helm chart, and not of a CRD's objects. */
+  readonly isChart: boolean;
+  readonly #specProjectors = new Map<Step, (values: Values) => Values>();
   readonly #byName = new Map<string, Version>();
   readonly #steps = new Map<Version, { to: Step; from: Step }>();
 
   /** Compiles every schema and template, so that whatever can be wrong with them shows now. */
   constructor(sources: readonly VersionSource[], options: SchemaOptions) {
     const rootName = findRoot(sources).name;
-    this.versions = sources.map((source) => ({
-      ...source,
-      compiled: compileVersion(source, options),
-      target: source.storage ? undefined : (source.conversion.target ?? rootName),
-    }));
+    this.usesMetadata = options.rootField === "" && sources.some(usesMetadata);
+    this.isChart = options.dialect === "helm";
+    this.versions = sources.map((source) => {
+      const compiled = compileVersion(source, options, this.usesMetadata);
+      const target = source.storage ? undefined : (source.conversion.target ?? rootName);
+      const defaults = this.isChart && sources.length > 1 ? valuesFileOf(compiled, source.chartDefaults) : {};
+      return { ...source, compiled, target, defaults, losses: source.conversion.losses };
+    });
     for (const version of this.versions) {
-      if (this.#byName.has(version.name)) refuse(version, ["version"], `version ${version.name} is declared twice`);
+      if (this.#byName.has(version.name))
+        refuseVersion(version, ["version"], `version ${version.name} is declared twice`);
       this.#byName.set(version.name, version);
     }
     this.root = this.get(rootName);
     for (const version of this.versions) {
       const target = this.ancestry(version)[1];
       if (target === undefined) continue;
-      this.#steps.set(version, { to: compileStep(version, target, "to"), from: compileStep(version, target, "from") });
+      const rules = compileRules(version, version.compiled.root, { name: target.name, root: target.compiled.root });
+      version.losses = [...version.losses, ...rules.losses];
+      const to = new Step({ owner: version, source: version, result: target, program: rules.to });
+      const from = new Step({ owner: version, source: target, result: version, program: rules.from });
+      this.#steps.set(version, { to, from });
+      if (this.isChart) this.#specProjectors.set(to, specProjector(to, from)).set(from, specProjector(from, to));
     }
   }
 
@@ -53,10 +71,10 @@ export class VersionTree {
     for (let last = version; last.target !== undefined;) {
       const next = this.find(last.target);
       if (next === undefined)
-        refuse(last, ["conversion", "target"], describeUnknownVersion(last.target, this.versions));
+        refuseVersion(last, ["conversion", "target"], describeUnknownVersion(last.target, this.versions));
       if (chain.includes(next)) {
         const cycle = [...chain, next].map(({ name }) => name).join(" -> ");
-        refuse(last, ["conversion", "target"], `the targets form a cycle (${cycle}); they must lead to storage`);
+        refuseVersion(last, ["conversion", "target"], `the targets form a cycle (${cycle}); they must lead to storage`);
       }
       chain.push(next);
       last = next;
@@ -66,6 +84,7 @@ export class VersionTree {
 
   /** The neighbour of `version` that is one step nearer to `goal`, which must be another version. */
   toward(version: Version, goal: Version): Version {
+    if (version.target === goal.name || goal.target === version.name) return goal;
     const chain = this.ancestry(goal);
     return chain[chain.indexOf(version) - 1] ?? this.get(version.target ?? "");
   }
@@ -75,13 +94,31 @@ export class VersionTree {
     return from === to ? [] : [from, ...this.route(this.toward(from, to), to)];
   }
 
-  /** Converts normalized values through as many steps as it takes. */
+  /** The conversion between two neighbours. */
+  step(from: Version, to: Version): Step {
+    const step = from.target === to.name ? this.#steps.get(from)?.to : this.#steps.get(to)?.from;
+    if (step === undefined) throw new Error(`${from.name} and ${to.name} are not neighbours`);
+    return step;
+  }
+
+  steps(from: Version, to: Version): Step[] {
+    return this.route(from, to).map((version) => this.step(version, this.toward(version, to)));
+  }
+
+  /** Converts normalized values through as many steps as it takes, each with its version's defaults. */
   project(values: Values, from: Version, to: Version): Values {
-    if (from === to) return values;
-    const next = this.toward(from, to);
-    const step = from.target === next.name ? this.#steps.get(from)?.to : this.#steps.get(next)?.from;
-    if (step === undefined) throw new Error(`${from.name} and ${next.name} are not neighbours`);
-    return this.project(step(values), next, to);
+    return this.steps(from, to).reduce((current, step) => normalize(step.result, step.run(current)), values);
+  }
+
+  /** Converts a spec to a neighbouring version. That of a chart may have deleted defaults, which stay deleted. */
+  projectSpec(values: Values, from: Version, to: Version): Values {
+    const step = this.step(from, to);
+    return this.#specProjectors.get(step)?.(values) ?? normalize(to, step.run(values));
+  }
+
+  /** What the conversions make of values when no default is applied. Nothing, if they refuse them so. */
+  projectBare(values: Values, from: Version, to: Version): Values | undefined {
+    return unlessConversionFails(() => this.steps(from, to).reduce((current, step) => step.runBare(current), values));
   }
 }
 
@@ -94,33 +131,34 @@ function findRoot(sources: readonly VersionSource[]): VersionSource {
   for (const flag of ["storage", "legacyDefault"] as const) {
     const [first, second] = sources.filter((source) => source[flag]);
     if (first && second)
-      refuse(second, [flag], `${first.name} and ${second.name} both have ${flag}: true; only one may`);
+      refuseVersion(second, [flag], `${first.name} and ${second.name} both have ${flag}: true; only one may`);
   }
   const root = sources.find((source) => source.storage);
   if (root === undefined) {
     const location = sources[0]?.locate(["storage"]);
     throw new CozyschemaError("invalid-package", "no version has storage: true; exactly one must", { location });
   }
-  const { target, to, from, losses } = root.conversion;
-  if ((target ?? to ?? from ?? losses[0]) !== undefined) {
-    refuse(root, ["conversion"], `${root.name} is the storage version, so it takes no conversion`);
+  const { target, rules, to, from, losses, tightened } = root.conversion;
+  if ((target ?? rules[0] ?? to ?? from ?? losses[0] ?? tightened[0]) !== undefined) {
+    refuseVersion(root, ["conversion"], `${root.name} is the storage version, so it takes no conversion`);
   }
   return root;
 }
 
 /** Compiles the schema of a version. An error names its place in the file. */
-export function compileVersion(source: VersionSource, options: SchemaOptions): CompiledSchema {
+export function compileVersion(source: VersionSource, options: SchemaOptions, withMetadata = false): CompiledSchema {
   try {
-    return compileSchema(options.rootField === "" ? contentSchema(source.schema) : source.schema, options);
+    const schema = options.rootField === "" ? contentSchema(source.schema) : source.schema;
+    return compileStructuralSchema(withMetadata ? withMetadataSchema(schema) : schema, options);
   } catch (error) {
     if (!(error instanceof CozyschemaError)) throw error;
-    const finding = checkSchema(source.schema, options)[0];
+    const finding = checkStructuralSchema(source.schema, options)[0];
     const location = source.locate(["schema", ...(finding?.path ?? [])]);
     const detail = finding ? `${finding.field}: ${finding.message}` : error.detail;
     throw new CozyschemaError(error.code, detail, { location, cause: error });
   }
 }
 
-function refuse(source: VersionSource, path: Path, detail: string): never {
+function refuseVersion(source: VersionSource, path: Path, detail: string): never {
   throw new CozyschemaError("invalid-package", detail, { location: source.locate(path) });
 }

@@ -1,8 +1,15 @@
 import type { VersionSource } from "../conversion/types.js";
-import { CozyschemaError, type Location, locateOffset } from "../values/errors.js";
+import { CozyschemaError, type Location, locateOffset } from "../errors/errors.js";
 import { mapAt } from "../values/path.js";
 import { isMap, type Values } from "../values/value.js";
-import { locatePath, nodeAt, nodeToValue, parseYamlNodes, type ScalarNode } from "../values/yaml/index.js";
+import {
+  locatePath,
+  nodeAt,
+  nodeToValue,
+  parseYamlNodes,
+  type ScalarNode,
+  type YamlNode,
+} from "../values/yaml/index.js";
 import { FieldReader, type Locate } from "./field-reader.js";
 import { readVersionSource, VERSION_FIELDS } from "./version-source.js";
 
@@ -12,6 +19,14 @@ const HEADER = { apiVersion: "cozystack.io/v1", kind: "ApplicationSchema" };
 export const DEFINITION_ANNOTATION = "cozystack.io/definition";
 /** Marks the package of a plain CRD, and gives that CRD's file from the package's folder. */
 export const CRD_ANNOTATION = "cozystack.io/crd";
+/** Says how a chart's package is delivered, if not as an ApplicationDefinition with its versions inside. */
+export const MODE_ANNOTATION = "cozystack.io/mode";
+/**
+ * `cozystack`: to a live Cozystack, as an ApplicationVersions beside the platform's own definition.
+ * `standalone`: as a chart that its users install with Helm themselves.
+ */
+export const PACKAGE_MODES = ["cozystack", "standalone"] as const;
+export type PackageMode = (typeof PACKAGE_MODES)[number];
 /** What a version of a plain CRD has besides its schema. */
 export const CRD_VERSION_FIELDS = ["subresources", "additionalPrinterColumns", "selectableFields"];
 
@@ -31,12 +46,7 @@ export interface ApplicationSchema {
 export function readApplicationSchemas(text: string, file: string): ApplicationSchema[] {
   const source = { text, file };
   return parseYamlNodes(text, file).flatMap((root) => {
-    const locate: Locate = (path, within) => {
-      const node = within && nodeAt(root, path);
-      return within && node?.kind === "scalar"
-        ? { file, ...locateWithin(text, node, within) }
-        : locatePath(root, path, source);
-    };
+    const locate = documentLocator(root, source);
     const document = nodeToValue(root, source);
     if (document === null) return [];
     if (!isMap(document)) {
@@ -56,6 +66,16 @@ export function readApplicationSchemas(text: string, file: string): ApplicationS
     if (/[/\\]/.test(packageName)) metadata.fail("name", "may not have a slash, as files are named after it");
     return [{ packageName, metadata, version }];
   });
+}
+
+/** Finds where a path is written in one document of a file, or a place inside the text at that path. */
+export function documentLocator(root: YamlNode, source: { text: string; file: string }): Locate {
+  return (path, within) => {
+    const node = within && nodeAt(root, path);
+    return within && node?.kind === "scalar"
+      ? { file: source.file, ...locateWithin(source.text, node, within) }
+      : locatePath(root, path, source);
+  };
 }
 
 /** Where a place in a scalar's content is in the file. Folded lines and escapes leave only the scalar's own place. */

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { BrokenKind, Catalog, Definition } from "./types.js";
 
-/** A catalog whose owner says what is in it. */
+/** A catalog that holds whatever it was last given. The cluster's catalog and the folders' both fill one. */
 export class CatalogState implements Catalog {
   isLoaded = false;
   #definitions: readonly Definition[] = [];
@@ -29,15 +29,17 @@ export class CatalogState implements Catalog {
       definitions.every((definition, index) => definition === this.#definitions[index]) &&
       isDeepStrictEqual(broken, this.#broken);
     if (isSame) return;
-    [this.#definitions, this.#broken, this.isLoaded] = [definitions, broken, true];
+    this.#definitions = definitions;
+    this.#broken = broken;
+    this.isLoaded = true;
     for (const listener of [...this.#listeners]) listener();
   }
 }
 
 /** Why two definitions cannot both be served, if they cannot. */
-export function clashOf(one: Names, other: Names): string | undefined {
+export function clashOf(one: KindNames, other: KindNames): string | undefined {
   const field = (["kind", "plural"] as const).find((name) => one[name] === other[name]);
   return field && `the ${field} ${one[field]} already belongs to ${other.name}`;
 }
 
-export type Names = Pick<Definition, "name" | "kind" | "plural">;
+export type KindNames = Pick<Definition, "name" | "kind" | "plural">;

@@ -1,7 +1,8 @@
 import { ObjectConverter } from "../conversion/object-converter.js";
 import type { VersionSource } from "../conversion/types.js";
 import { withoutKeywords } from "../schema/without-keywords.js";
-import { joinApiVersion } from "../values/names.js";
+import { joinApiVersion } from "../apimachinery/names.js";
+import { stringifyJson } from "../values/json.js";
 import { formatPath, stringAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
 import { CRD_CONVERSIONS } from "./crds/conversion.js";
@@ -22,7 +23,10 @@ const UNUSED_KEYWORDS = ["description", "x-kubernetes-validations"];
 export interface CrdConversion {
   group: string;
   kind: string;
+  versions: string[];
   converter: ObjectConverter;
+  /** What it was compiled from, with the CRDConversion as JSON. */
+  source: { json: string; part: "spec" | "lastGood" };
 }
 
 /** The CRDConversion that carries a package's conversions to a cluster. */
@@ -52,5 +56,9 @@ export function parseCrdConversion(object: Values, part: "spec" | "lastGood" = "
   const group = spec.requiredString("group");
   if (!name.endsWith(`.${group}`)) spec.fail("group", "must be the group of the CRD whose name this resource has");
   const sources = spec.children("versions").map((version) => readVersionSource(version, "name", false));
-  return { group, kind: spec.requiredString("kind"), converter: new ObjectConverter(sources) };
+  const versions = sources.map((source) => source.name);
+  const kind = spec.requiredString("kind");
+  const content: Values = part === "spec" ? { spec: object.spec ?? {} } : { status: object.status ?? {} };
+  const json = stringifyJson({ metadata: { name }, ...content });
+  return { group, kind, versions, converter: new ObjectConverter(sources), source: { json, part } };
 }

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
-import { CozyschemaError } from "../values/errors.js";
+import { CozyschemaError } from "../errors/errors.js";
 import { mapAt, stringAt } from "../values/path.js";
-import { isMap, type Values } from "../values/value.js";
+import { filterKeys, isMap, type Values } from "../values/value.js";
 import { parseYamlDocuments } from "../values/yaml/index.js";
-import { defaultDefinition, definitionFields, parseDefinition } from "./definition.js";
+import { defaultDefinition, definitionFields, parseDefinition, VERSIONED_FIELDS } from "./definition.js";
 import type { OpenPackage, PackageSource } from "./package.js";
 import { readTextFile } from "./text-file.js";
 import type { Definition } from "./types.js";
@@ -29,9 +29,7 @@ export async function definitionOf(pkg: OpenPackage): Promise<Definition> {
   }
   const file = definitionPath(pkg);
   const object = await readDefinition(pkg);
-  const application = { ...mapAt(object, "spec", "application") };
-  delete application.versions;
-  delete application.legacyDefault;
+  const application = filterKeys(mapAt(object, "spec", "application"), (key) => !VERSIONED_FIELDS.includes(key));
   const spec = { ...mapAt(object, "spec"), application: { ...application, ...definitionFields(converter) } };
   try {
     // The package's own converter has the files and lines that an author needs in an error.

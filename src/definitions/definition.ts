@@ -1,8 +1,8 @@
 import { createConverter } from "../conversion/converter.js";
 import type { Converter, VersionSource } from "../conversion/types.js";
-import { unlessRefused } from "../values/errors.js";
+import { unlessRefused } from "../errors/errors.js";
 import { parseJson, stringifyJson } from "../values/json.js";
-import { isDns1035Label } from "../values/names.js";
+import { isDns1035Label } from "../apimachinery/names.js";
 import { formatPath, listAt, stringAt, valueAt } from "../values/path.js";
 import { isMap, type Value, type Values } from "../values/value.js";
 import { FieldReader, type Locate } from "./field-reader.js";
@@ -12,6 +12,9 @@ import { readVersionSource, versionFields } from "./version-source.js";
 
 /** The one version of a definition that has no `versions`, and the one that Cozystack's dashboard writes to. */
 export const FIRST_VERSION = "v1alpha1";
+
+/** The fields of `spec.application` that Cozystack's own CRD lacks. Beside it, an ApplicationVersions holds them. */
+export const VERSIONED_FIELDS = ["legacyDefault", "versions", "views"];
 
 /** Checks an ApplicationDefinition and compiles its versions. */
 export function parseDefinition(object: Values): Definition {
@@ -80,13 +83,19 @@ function readerOf(object: Values): FieldReader {
 }
 
 /** The fields of a definition's `spec.application` that a package decides. Those that are absent must be removed. */
-export function definitionFields({ versions, storageVersion }: Converter): Values {
-  const shown = versions.find(({ name, served }) => name === FIRST_VERSION && served)?.name ?? storageVersion;
+export function definitionFields(converter: Converter): Values {
+  const { versions } = converter;
+  const shown = shownVersion(converter);
   const fields: Values = { openAPISchema: stringifyJson(versions.find(({ name }) => name === shown)?.schema ?? {}) };
   if (versions.every(({ name, served, deprecated }) => name === FIRST_VERSION && served && !deprecated)) return fields;
 
   const legacyDefault = versions.find((version) => version.legacyDefault)?.name;
   return { ...fields, ...(legacyDefault !== undefined && { legacyDefault }), versions: versions.map(versionFields) };
+}
+
+/** The version that Cozystack's dashboard reads and writes. */
+export function shownVersion({ versions, storageVersion }: Converter): string {
+  return versions.find(({ name, served }) => name === FIRST_VERSION && served)?.name ?? storageVersion;
 }
 
 /** The ApplicationDefinition of a package that has none yet, named as Cozystack names its own. */

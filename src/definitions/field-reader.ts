@@ -1,6 +1,6 @@
-import { CozyschemaError, type Location } from "../values/errors.js";
-import { formatPath, type Path, valueAt } from "../values/path.js";
-import { didYouMean } from "../values/suggest.js";
+import { CozyschemaError, type Location } from "../errors/errors.js";
+import { formatPath, mapAt, type Path, valueAt } from "../values/path.js";
+import { didYouMean } from "../errors/did-you-mean.js";
 import { isMap, type Value, type Values } from "../values/value.js";
 
 export type Locate = (path: Path, within?: { line: number; column: number }) => Location;
@@ -30,6 +30,16 @@ export class FieldReader {
     const unknown = isMap(value) ? Object.keys(value).find((key) => !known.includes(key)) : undefined;
     if (unknown !== undefined) this.fail(unknown, `is not a known field${didYouMean(unknown, known)}`);
     return this;
+  }
+
+  /** The value at a key, whatever its type. */
+  value(key: string): Value | undefined {
+    return valueAt(this.#document, ...this.#path, key) ?? undefined;
+  }
+
+  /** The map that is being read. */
+  whole(): Values {
+    return mapAt(this.#document, ...this.#path) ?? {};
   }
 
   string(key: string): string | undefined {
@@ -65,7 +75,7 @@ export class FieldReader {
   }
 
   #read<T extends Value>(key: string, expected: string, is: (value: Value) => value is T): T | undefined {
-    const value = valueAt(this.#document, ...this.#path, key) ?? undefined;
+    const value = this.value(key);
     if (value === undefined || is(value)) return value;
     return this.fail(key, `must be ${expected}`);
   }

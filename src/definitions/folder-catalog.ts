@@ -2,7 +2,7 @@ import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Logger } from "pino";
-import { CozyschemaError, messageOf } from "../values/errors.js";
+import { CozyschemaError, messageOf } from "../errors/errors.js";
 import { CatalogState, clashOf } from "./catalog-state.js";
 import { definitionOf } from "./definition-file.js";
 import { openPackage } from "./package.js";
@@ -52,12 +52,15 @@ export async function openFolderCatalog(dirs: readonly string[], options: Folder
     }
   }
 
-  for (const dir of dirs) await load(dir);
-  void (async () => {
-    while (await delay(POLL_MS, true, { signal, ref: false }).catch(() => false)) {
+  async function pollUntilAborted(): Promise<void> {
+    const waitForNextPoll = (): Promise<boolean> => delay(POLL_MS, true, { signal, ref: false }).catch(() => false);
+    while (await waitForNextPoll()) {
       for (const dir of dirs) await reload(dir);
     }
-  })();
+  }
+
+  for (const dir of dirs) await load(dir);
+  void pollUntilAborted();
   return catalog;
 }
 

@@ -3,17 +3,26 @@ import { definitionVersions } from "./definition.js";
 import { restoreRevision, type Revision } from "./revisions.js";
 
 export interface KeptVersions {
-  /** One tree, whose root is the newest version of all. The versions that were added are not served. */
+  /** One tree, whose root is the newest version of all. */
   sources: VersionSource[];
   /** The names of the revisions that they come from. Empty unless the kind has been rolled back. */
   revisions: string[];
 }
 
 /**
- * Adds to a definition's versions the later ones that a rollback took away. A version that a definition dropped on
- * its way forward is retired, and stays out.
+ * Adds to a definition's versions the later ones that a rollback took away. If a definition with v1 and v2 is rolled
+ * back to one with v1 alone, releases that are stored as v2 must still be read, so v2 comes back from the revision that
+ * had it, with the conversion from v1.
+ *
+ * A version that a definition dropped on its way forward is retired, and stays out. An added version is served only
+ * while it is `occupied`, which is while releases are stored in it: the tenant of a release that cannot go back needs
+ * it to change the fields that keep the release there.
  */
-export function withKeptVersions(declared: readonly VersionSource[], revisions: readonly Revision[]): KeptVersions {
+export function withKeptVersions(
+  declared: readonly VersionSource[],
+  revisions: readonly Revision[],
+  occupied: readonly string[] = [],
+): KeptVersions {
   let sources = withExplicitTargets(declared).map((source) => ({
     ...source,
     legacyDefault: source.legacyDefault || declared.length === 1,
@@ -21,9 +30,9 @@ export function withKeptVersions(declared: readonly VersionSource[], revisions: 
   const used: string[] = [];
   const candidates = revisions.map((revision) => ({ name: revision.name, versions: versionsOf(revision) }));
   for (;;) {
-    const next = candidates.find(({ versions }) => leadsBeyond(versions, sources));
+    const next = candidates.find(({ versions }) => hasLaterVersions(versions, sources));
     if (next === undefined) return { sources, revisions: used };
-    sources = graft(sources, next.versions);
+    sources = addLaterVersions(sources, next.versions, occupied);
     used.push(next.name);
   }
 }
@@ -33,7 +42,7 @@ function versionsOf(revision: Revision): VersionSource[] {
   return withExplicitTargets(definitionVersions(restoreRevision({ metadata: { name: revision.name } }, revision)));
 }
 
-/** The default target is the storage version, which is about to be another. */
+/** Writes out each version's default target, the storage version, since adding later versions changes which that is. */
 function withExplicitTargets(sources: readonly VersionSource[]): VersionSource[] {
   const root = sources.find(({ storage }) => storage)?.name;
   return sources.map((source) => {
@@ -43,21 +52,35 @@ function withExplicitTargets(sources: readonly VersionSource[]): VersionSource[]
 }
 
 /** Whether `kept` converts the root of `sources` onward, through nothing but versions that `sources` lacks. */
-function leadsBeyond(kept: readonly VersionSource[], sources: readonly VersionSource[]): boolean {
-  const chain = new Set<string>();
+function hasLaterVersions(kept: readonly VersionSource[], sources: readonly VersionSource[]): boolean {
   const targetOf = (name?: string): string | undefined => findVersion(kept, name)?.conversion.target;
-  let name = targetOf(sources.find(({ storage }) => storage)?.name);
-  for (; name !== undefined && !chain.has(name); name = targetOf(name)) chain.add(name);
-  return chain.size > 0 && name === undefined && sources.every((source) => !chain.has(source.name));
+  const root = sources.find(({ storage }) => storage);
+  const chain = new Set<string>();
+  for (let name = targetOf(root?.name); name !== undefined; name = targetOf(name)) {
+    const isCycle = chain.has(name);
+    if (isCycle) return false;
+    chain.add(name);
+  }
+  return chain.size > 0 && sources.every((source) => !chain.has(source.name));
 }
 
-function graft(sources: readonly VersionSource[], kept: readonly VersionSource[]): VersionSource[] {
+/** Adds the versions that only `kept` has, and gives the storage version of `sources` its conversion to them. */
+function addLaterVersions(
+  sources: readonly VersionSource[],
+  kept: readonly VersionSource[],
+  occupied: readonly string[],
+): VersionSource[] {
   const linked = sources.map((source) => {
     const link = source.storage ? findVersion(kept, source.name) : undefined;
-    return link ? { ...source, storage: false, conversion: link.conversion, locate: link.locate } : source;
+    if (link === undefined) return source;
+    // A definition with one version has only a schema. What else its values.yaml said is known from the revision.
+    const chartDefaults = source.chartDefaults ?? link.chartDefaults;
+    return { ...source, storage: false, chartDefaults, conversion: link.conversion, locate: link.locate };
   });
-  const added = kept.filter(({ name }) => findVersion(sources, name) === undefined);
-  return [...linked, ...added.map((source) => ({ ...source, served: false, legacyDefault: false }))];
+  const added = kept
+    .filter(({ name }) => findVersion(sources, name) === undefined)
+    .map((source) => ({ ...source, served: source.served && occupied.includes(source.name), legacyDefault: false }));
+  return [...linked, ...added];
 }
 
 function findVersion(sources: readonly VersionSource[], name: string | undefined): VersionSource | undefined {

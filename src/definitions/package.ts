@@ -1,47 +1,21 @@
 import { readdir, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { createConverter } from "../conversion/converter.js";
-import { OBJECT_SCHEMAS } from "../conversion/object-converter.js";
-import type { Converter } from "../conversion/types.js";
-import type { SchemaOptions } from "../schema/types.js";
-import { CozyschemaError, messageOf } from "../values/errors.js";
+import { CozyschemaError, messageOf } from "../errors/errors.js";
+import type { ApplicationSchema } from "./application-schema.js";
 import {
-  type ApplicationSchema,
-  CRD_ANNOTATION,
-  DEFINITION_ANNOTATION,
-  type PackageVersion,
-  readApplicationSchemas,
-} from "./application-schema.js";
+  assemblePackage,
+  compilePackage,
+  isSchemaFile,
+  type OpenPackage,
+  type PackageSource,
+  schemasInFile,
+} from "./package-source.js";
 import { isMissing, readTextFile } from "./text-file.js";
-import { compareAge } from "./version-order.js";
 
-/** The ApplicationSchemas in a package's `api/` folder, not yet compiled. */
-export interface PackageSource {
-  dir: string;
-  name: string;
-  /** Oldest first. */
-  versions: PackageVersion[];
-  /** The CRD's file, if this is the package of a plain CRD and not of a chart. */
-  crdFile: string | undefined;
-  /** Where the ApplicationDefinition is, if the package says so. */
-  definitionFile: string | undefined;
-}
-
-export interface OpenPackage extends PackageSource {
-  converter: Converter;
-}
+export { compilePackage, type OpenPackage, type PackageSource, schemaOptionsOf } from "./package-source.js";
 
 export async function openPackage(dir: string): Promise<OpenPackage> {
   return compilePackage(await readPackage(dir));
-}
-
-export function compilePackage(source: PackageSource): OpenPackage {
-  return { ...source, converter: createConverter(source.versions, schemaOptionsOf(source)) };
-}
-
-/** How a package's schemas are read. */
-export function schemaOptionsOf({ crdFile }: PackageSource): SchemaOptions {
-  return crdFile === undefined ? { dialect: "helm" } : OBJECT_SCHEMAS;
 }
 
 export async function readPackage(dir: string): Promise<PackageSource> {
@@ -53,9 +27,8 @@ export async function readPackage(dir: string): Promise<PackageSource> {
 export async function listSchemaFiles(dir: string): Promise<string[]> {
   const folder = join(dir, "api");
   const names = await readdir(folder).catch((error: unknown) => refuseUnreadable(dir, error));
-  // Editors keep locks and backups in files that start with a dot.
   return names
-    .filter((name) => /^[^.].*\.ya?ml$/.test(name))
+    .filter((name) => isSchemaFile(`api/${name}`))
     .sort()
     .map((name) => join(folder, name));
 }
@@ -63,25 +36,13 @@ export async function listSchemaFiles(dir: string): Promise<string[]> {
 export async function readSchemaFile(file: string): Promise<ApplicationSchema[]> {
   const text = (await readTextFile(file))?.text;
   if (text === undefined) throw new CozyschemaError("file", "is a link to nothing", { location: { file } });
-  return readApplicationSchemas(text, file);
+  return schemasInFile(text, file);
 }
 
-export function packageOf(dir: string, schemas: readonly ApplicationSchema[]): PackageSource {
-  const [first] = schemas;
-  if (first === undefined) {
-    const detail = "holds no ApplicationSchema; `cozyschema init` writes the first";
-    throw new CozyschemaError("invalid-package", detail, { location: { file: join(dir, "api") } });
-  }
-  const name = first.packageName;
-  const stranger = schemas.find(({ packageName }) => packageName !== name);
-  stranger?.metadata.fail("name", `must be ${JSON.stringify(name)}, as in ${first.version.file}`);
-
-  const versions = schemas.map(({ version }) => version).sort((a, b) => compareAge(a.name, b.name));
-  const fileIn = (annotation: string): string | undefined => {
-    const path = schemas.map(({ metadata }) => metadata.child("annotations").string(annotation)).find(Boolean);
-    return path && join(dir, path);
-  };
-  return { dir, name, versions, crdFile: fileIn(CRD_ANNOTATION), definitionFile: fileIn(DEFINITION_ANNOTATION) };
+/** The package in a folder, given its ApplicationSchemas as they are or as they are about to be. */
+export async function packageOf(dir: string, schemas: readonly ApplicationSchema[]): Promise<PackageSource> {
+  const valuesText = (await readTextFile(join(dir, "values.yaml")))?.text;
+  return assemblePackage(schemas, { dir, pathOf: (relative) => join(dir, relative), valuesText });
 }
 
 async function refuseUnreadable(dir: string, cause: unknown): Promise<never> {

@@ -2,6 +2,7 @@ import { CRDS, resourcePath } from "../kube/paths.js";
 import type { KubeClient } from "../kube/types.js";
 import { listAt, mapAt, stringAt, valueAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
+import { isJoinedUid } from "./application-versions.js";
 import { DEFINITIONS } from "./crds/definition.js";
 import type { Revision } from "./revisions.js";
 
@@ -19,7 +20,8 @@ export async function restorePrunedVersions(
   const application = mapAt(object, "spec", "application");
   const { versions, legacyDefault } = latest?.application ?? {};
   if (latest === undefined || versions === undefined || application?.versions !== undefined) return undefined;
-  if (application?.kind !== latest.kind) return undefined;
+  // Versions that came from an ApplicationVersions were never in the definition.
+  if (application?.kind !== latest.kind || isJoinedUid(latest.uid)) return undefined;
 
   // Removing the field is an edit, which counts as a generation. Pruning does not.
   const { uid, generation } = mapAt(object, "metadata") ?? {};

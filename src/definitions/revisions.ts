@@ -5,7 +5,7 @@ import { clusterSource, listAll } from "../kube/source.js";
 import type { KubeClient } from "../kube/types.js";
 import { canonicalJson } from "../values/json.js";
 import { mapAt, stringAt, valueAt } from "../values/path.js";
-import type { Values } from "../values/value.js";
+import type { Value, Values } from "../values/value.js";
 import { REVISIONS } from "./crds/revision.js";
 
 const FORMAT = 1;
@@ -50,15 +50,27 @@ export function restoreRevision(object: Values, { application, release }: Revisi
   return { ...object, spec: { ...mapAt(object, "spec"), application, release } };
 }
 
+/** The name of the revision that holds a definition's present form. Equal forms have equal names. */
+export function revisionNameOf(object: Values): string {
+  const content = contentOf(object);
+  const hash = createHash("sha256").update(canonicalJson(content)).digest("hex").slice(0, 16);
+  // An object's name has at most 253 characters, and no dash after a dot.
+  const prefix = content.definition.slice(0, 200).replace(/\.$/, "");
+  return `${prefix}-${hash}`;
+}
+
+function contentOf(object: Values): { format: number; definition: string; application: Value; release: Value } {
+  const { application = {}, release = {} } = mapAt(object, "spec") ?? {};
+  return { format: FORMAT, definition: stringAt(object, "metadata", "name") ?? "", application, release };
+}
+
 /** Makes the definition's present form its latest revision. Fails with 409 if `revisions` is out of date. */
 export async function keepRevision(client: KubeClient, object: Values, revisions: readonly Revision[]): Promise<void> {
-  const definition = stringAt(object, "metadata", "name") ?? "";
   const uid = stringAt(object, "metadata", "uid") ?? "";
   const generation = Number(valueAt(object, "metadata", "generation"));
-  const { application = {}, release = {} } = mapAt(object, "spec") ?? {};
-  const content = { format: FORMAT, definition, application, release };
-  const hash = createHash("sha256").update(canonicalJson(content)).digest("hex").slice(0, 16);
-  const name = `${definition.slice(0, 200).replace(/\.$/, "")}-${hash}`;
+  const content = contentOf(object);
+  const { definition, application } = content;
+  const name = revisionNameOf(object);
 
   const related = revisions.filter(
     (kept) => kept.definition === definition || kept.kind === stringAt(application, "kind"),
@@ -66,7 +78,9 @@ export async function keepRevision(client: KubeClient, object: Values, revisions
   const existing = related.find((kept) => kept.name === name);
   // Another replica has seen a later form than we have. Ours is still kept, but must not count as the latest.
   const isOvertaken = related.some((kept) => kept.uid === uid && kept.generation > generation);
-  if (existing && (isOvertaken || (existing.uid === uid && existing.generation === generation))) return;
+  // Deleting an ApplicationVersions brings back an earlier form, with the uid and generation that it had then.
+  const isLatest = existing === related[0] && existing?.uid === uid && existing.generation === generation;
+  if (existing && (isOvertaken || isLatest)) return;
 
   const sequence = isOvertaken ? 0 : (related[0]?.sequence ?? 0) + 1;
   const body = {

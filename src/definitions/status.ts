@@ -13,19 +13,18 @@ export interface Condition {
   message: string;
 }
 
+interface StatusUpdate {
+  condition: Condition;
+  fields?: Values | undefined;
+  resource?: ResourceAddress;
+}
+
 /**
  * Sets one condition, and any other fields, on the status of a definition or of another `resource`. `object` is the
  * form that they describe. Does nothing if the definition is gone, or if its CRD is one that has no status.
  */
-export async function writeStatus(
-  client: KubeClient,
-  object: Values,
-  {
-    condition,
-    fields = {},
-    resource = DEFINITIONS,
-  }: { condition: Condition; fields?: Values | undefined; resource?: ResourceAddress },
-): Promise<void> {
+export async function writeStatus(client: KubeClient, object: Values, update: StatusUpdate): Promise<void> {
+  const { condition, fields = {}, resource = DEFINITIONS } = update;
   const address = { ...resource, name: stringAt(object, "metadata", "name") };
   const generation = valueAt(object, "metadata", "generation") ?? 0;
   const write = async (): Promise<void> => {
@@ -48,14 +47,4 @@ function withCondition(status: Values | undefined, condition: Condition, observe
   const lastTransitionTime = since ?? formatTime(new Date());
   const next = { type, status: truth, reason, message, observedGeneration, lastTransitionTime };
   return previous === undefined ? [...conditions, next] : conditions.map((item) => (item === previous ? next : item));
-}
-
-/** Sets annotations on a definition. Null removes one. */
-export async function annotateDefinition(
-  client: KubeClient,
-  name: string,
-  annotations: Record<string, string | null>,
-): Promise<Values> {
-  const path = resourcePath({ ...DEFINITIONS, name });
-  return client.request({ method: "PATCH", path, body: { metadata: { annotations } } });
 }

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
-import { CozyschemaError, messageOf } from "../values/errors.js";
-import { decodeText, encodingOf } from "../values/text.js";
+import { CozyschemaError, messageOf } from "../errors/errors.js";
+import { decodeText, encodingOf } from "../host/text.js";
 
 export interface TextFile {
   text: string;
@@ -26,7 +26,10 @@ export function isMissing(error: unknown): boolean {
 
 function encodeLike(original: Buffer, text: string): Uint8Array {
   const encoding = encodingOf(original);
-  if (encoding === "utf-8") return Buffer.from(original.toString("hex", 0, 3) === "efbbbf" ? `\ufeff${text}` : text);
+  if (encoding === "utf-8") {
+    const hasByteOrderMark = original.toString("hex", 0, 3) === "efbbbf";
+    return Buffer.from(hasByteOrderMark ? `\ufeff${text}` : text);
+  }
   const bytes = Buffer.from(`\ufeff${text}`, "utf16le");
   return encoding === "utf-16le" ? bytes : bytes.swap16();
 }

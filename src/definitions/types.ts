@@ -1,5 +1,6 @@
 import type { Converter } from "../conversion/types.js";
 import type { Values } from "../values/value.js";
+import type { Revision } from "./revisions.js";
 
 /** An ApplicationDefinition that has been checked and compiled: one kind that can be served. */
 export interface Definition {
@@ -11,7 +12,11 @@ export interface Definition {
   prefix: string;
   /** The ApplicationDefinition itself, for `spec.release` and the annotations. */
   object: Values;
+  /** Beside Cozystack, the kind's ApplicationRollout. Read and write it through `rollout.ts`. */
+  rollout?: Values | undefined;
   converter: Converter;
+  /** The forms of the kind that were in service before, the latest first. Only a cluster keeps any. */
+  revisions?: readonly Revision[] | undefined;
 }
 
 export interface BrokenKind extends Pick<Definition, "name" | "kind" | "plural"> {

@@ -21,6 +21,7 @@ export function compareAge(left: string, right: string): number {
   return compareStrings(sortKey(left), sortKey(right));
 }
 
+/** Pads numbers so that v10 follows v9, and writes v1 as `v1stable`, which follows `v1alpha1` and `v1beta1`. */
 function sortKey(name: string): string {
   return name.replace(/^v\d+$/, "$&stable").replace(/\d+/g, (digits) => digits.padStart(10, "0"));
 }

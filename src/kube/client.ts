@@ -1,9 +1,9 @@
 import type { IncomingMessage } from "node:http";
 import { setTimeout as delay } from "node:timers/promises";
-import { CozyschemaError, messageOf } from "../values/errors.js";
+import { CozyschemaError } from "../errors/errors.js";
 import { kubeError, KubeError } from "./errors.js";
 import { readEvents, readFailure, readObject } from "./response.js";
-import { createTransport, SilenceError, type Exchange } from "./transport.js";
+import { createTransport, describeNetworkError, type Exchange, ResponseTimeoutError } from "./transport.js";
 import type { Connection, KubeClient, KubeRequest } from "./types.js";
 
 /** A little over the 60 s after which kube-apiserver itself gives up on a request. */
@@ -45,11 +45,10 @@ export function createKubeClient(connection: Connection, options: ClientOptions 
   function explain(error: unknown, signal: KubeRequest["signal"]): KubeError {
     if (error instanceof KubeError) return error;
     if (signal?.aborted) return kubeError({ code: 499, reason: "Cancelled", message: "the request was cancelled" });
-    if (error instanceof SilenceError) {
+    if (error instanceof ResponseTimeoutError) {
       return kubeError({ code: 504, reason: "Timeout", message: `${transport.origin} did not answer in time` });
     }
-    // With several addresses for one name, Node reports an AggregateError that has no message.
-    const why = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+    const why = describeNetworkError(error);
     const message = error instanceof CozyschemaError ? why : `cannot reach ${transport.origin}: ${why}`;
     return kubeError({ code: 503, reason: "ServiceUnavailable", message }, error);
   }

@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
-import { messageOf } from "../values/errors.js";
+import { messageOf } from "../errors/errors.js";
 import { parseJson, stringifyJson } from "../values/json.js";
 import { listAt, mapAt, stringAt, valueAt } from "../values/path.js";
 import type { Value, Values } from "../values/value.js";
-import { type Entry, readTextFile } from "./kubeconfig-files.js";
+import { type KubeconfigEntry, readConfigFile } from "./kubeconfig-files.js";
 import type { Connection, Credentials } from "./types.js";
 
 type CredentialSource = NonNullable<Connection["credentials"]>;
@@ -19,7 +19,7 @@ interface Expiring {
 }
 
 /** The credentials of a kubeconfig's user. `cluster` is what an exec plugin is told if it asks. */
-export function credentialsOf(user: Entry, cluster: Values): CredentialSource {
+export function credentialsOf(user: KubeconfigEntry, cluster: Values): CredentialSource {
   if (mapAt(user.fields, "auth-provider") !== undefined) {
     throw user.error("auth-provider is not supported; use an exec plugin, such as kubelogin for OIDC");
   }
@@ -27,7 +27,9 @@ export function credentialsOf(user: Entry, cluster: Values): CredentialSource {
   if ((own.certificate === undefined) !== (own.key === undefined)) {
     throw user.error("client-certificate and client-key must be given together");
   }
-  const [tokenFile, token, username] = [user.text("tokenFile"), user.text("token"), user.text("username")];
+  const tokenFile = user.text("tokenFile");
+  const token = user.text("token");
+  const username = user.text("username");
   if (tokenFile !== undefined) return tokenFileCredentials(user.resolve(tokenFile), own);
   if (token !== undefined) return () => ({ ...own, authorization: `Bearer ${token.trim()}` });
   if (username !== undefined) {
@@ -40,7 +42,7 @@ export function credentialsOf(user: Entry, cluster: Values): CredentialSource {
 
 export function tokenFileCredentials(file: string, others: Credentials = {}): CredentialSource {
   return cached(() => ({
-    credentials: { ...others, authorization: `Bearer ${readTextFile(file).trim()}` },
+    credentials: { ...others, authorization: `Bearer ${readConfigFile(file).trim()}` },
     expiresAt: Date.now() + TOKEN_FILE_LIFETIME_MS,
   }));
 }
@@ -61,9 +63,10 @@ function cached(load: () => Expiring | Promise<Expiring>): CredentialSource {
 }
 
 /** See https://kubernetes.io/docs/reference/access-authn-authz/authentication/#client-go-credential-plugins */
-async function runPlugin(user: Entry, cluster: Values): Promise<Expiring> {
+async function runPlugin(user: KubeconfigEntry, cluster: Values): Promise<Expiring> {
   const exec = mapAt(user.fields, "exec");
-  const [command, apiVersion] = [user.text("exec", "command"), user.text("exec", "apiVersion")];
+  const command = user.text("exec", "command");
+  const apiVersion = user.text("exec", "apiVersion");
   if (command === undefined || apiVersion === undefined) throw user.error("exec needs a command and an apiVersion");
   const args = listAt(exec, "args");
   if (!args.every((arg) => typeof arg === "string")) throw user.error("exec.args must be strings");
@@ -102,7 +105,9 @@ function readExecCredential(output: string): Expiring | undefined {
     return undefined;
   }
   const read = (field: string): string | undefined => stringAt(answer, "status", field) || undefined;
-  const [token, certificate, key] = [read("token"), read("clientCertificateData"), read("clientKeyData")];
+  const token = read("token");
+  const certificate = read("clientCertificateData");
+  const key = read("clientKeyData");
   if (token === undefined && (certificate === undefined || key === undefined)) return undefined;
   const expiry = Date.parse(read("expirationTimestamp") ?? "");
   return {

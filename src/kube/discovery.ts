@@ -1,6 +1,6 @@
-import { messageOf } from "../values/errors.js";
-import { listAt, stringAt, valueAt } from "../values/path.js";
-import type { Value, Values } from "../values/value.js";
+import { messageOf } from "../errors/errors.js";
+import { listAt, stringAt, stringsAt, valueAt } from "../values/path.js";
+import type { Values } from "../values/value.js";
 import { groupVersionPath } from "./paths.js";
 import type { KubeClient } from "./types.js";
 
@@ -112,8 +112,4 @@ async function discoverVersion(client: KubeClient, where: GroupVersion): Promise
 
 function failed(where: GroupVersion, message: string): Discovery {
   return { resources: [], failures: [{ ...where, message }] };
-}
-
-function stringsAt(root: Value, key: string): string[] {
-  return listAt(root, key).filter((item) => typeof item === "string");
 }

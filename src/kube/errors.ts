@@ -1,4 +1,4 @@
-import { CozyschemaError } from "../values/errors.js";
+import { CozyschemaError } from "../errors/errors.js";
 import { stringAt, valueAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
 
@@ -55,10 +55,10 @@ export async function unlessNotFound<T>(request: Promise<T>): Promise<T | undefi
 const MAX_CONFLICTS = 20;
 
 /** Runs a read and a write again whenever another writer came between the two. */
-export async function repeatOnConflict<T>(attempt: () => Promise<T>): Promise<T> {
+export async function repeatOnConflict<T>(readAndWrite: () => Promise<T>): Promise<T> {
   for (let conflicts = 0; ; conflicts++) {
     try {
-      return await attempt();
+      return await readAndWrite();
     } catch (error) {
       if (!hasStatus(error, 409) || conflicts === MAX_CONFLICTS) throw error;
     }

@@ -1,7 +1,7 @@
 import { stringAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
 import { hasStatus } from "./errors.js";
-import { listPages, type Source } from "./source.js";
+import { listPages, type ListerWatcher } from "./source.js";
 import { sleep } from "./time.js";
 import type { Query } from "./types.js";
 
@@ -12,13 +12,16 @@ const HEALTHY_WATCH_MS = 1000;
 const WATCH_SECONDS = 300;
 
 export interface InformerOptions<T> {
-  source: Source;
+  source: ListerWatcher;
   /** `labelSelector`, `fieldSelector`, and `limit` for the size of a page. */
   query?: Query | undefined;
   /** What to hold in memory for an object. Nothing counts as if the object did not exist. */
   keep: (object: Values) => T | undefined;
-  /** Called once `items` shows the change, also for the first list. `current` is absent when the object is gone. */
-  onChange?: (key: string, current: T | undefined, previous: T | undefined) => void;
+  /**
+   * Called once `items` shows the change, also for the first list. `current` is absent when the object is gone. For a
+   * change that the watch has brought, `object` is what `keep` was given.
+   */
+  onChange?: (key: string, current: T | undefined, previous: T | undefined, object?: Values) => void;
   /** Told of each failure, and of anything that `keep` or `onChange` throws. The informer carries on. */
   onError?: (error: unknown) => void;
   /** Treats a kind that the cluster does not serve as empty, and keeps looking for it. */
@@ -45,10 +48,10 @@ export function objectKey(object: Values): string {
 
 /** Mirrors a collection in memory, through every failure, until `signal` aborts. */
 export function startInformer<T>(options: InformerOptions<T>): Informer<T> {
-  return new Mirror(options);
+  return new ListWatchInformer(options);
 }
 
-class Mirror<T> implements Informer<T> {
+class ListWatchInformer<T> implements Informer<T> {
   readonly items = new Map<string, T>();
   readonly synced: Promise<void>;
   readonly stopped: Promise<void>;
@@ -104,7 +107,7 @@ class Mirror<T> implements Informer<T> {
       position ??= stringAt(page.metadata, "resourceVersion");
       for (const object of page.items) {
         const key = objectKey(object);
-        const version = versionOf(object);
+        const version = resourceVersionOf(object);
         const item = this.#versions.get(key) === version ? this.items.get(key) : this.#keep(object);
         if (item === undefined) continue;
         items.set(key, item);
@@ -137,7 +140,7 @@ class Mirror<T> implements Informer<T> {
     };
     for await (const { type, object } of await source.watch({ query, signal })) {
       if (signal.aborted) return;
-      this.#position = versionOf(object);
+      this.#position = resourceVersionOf(object);
       if (type === "BOOKMARK") continue;
       const key = objectKey(object);
       const previous = this.items.get(key);
@@ -149,7 +152,7 @@ class Mirror<T> implements Informer<T> {
         this.items.set(key, current);
         this.#versions.set(key, this.#position);
       }
-      if (current !== undefined || previous !== undefined) this.#notify(key, current, previous);
+      if (current !== undefined || previous !== undefined) this.#notify(key, current, previous, object);
     }
   }
 
@@ -162,15 +165,15 @@ class Mirror<T> implements Informer<T> {
     }
   }
 
-  #notify(key: string, current: T | undefined, previous: T | undefined): void {
+  #notify(key: string, current: T | undefined, previous: T | undefined, object?: Values): void {
     try {
-      this.#options.onChange?.(key, current, previous);
+      this.#options.onChange?.(key, current, previous, object);
     } catch (error) {
       this.#options.onError?.(error);
     }
   }
 }
 
-export function versionOf(object: Values): string {
+export function resourceVersionOf(object: Values): string {
   return stringAt(object, "metadata", "resourceVersion") ?? "";
 }

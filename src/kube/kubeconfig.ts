@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { isIPv6 } from "node:net";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
-import { CozyschemaError } from "../values/errors.js";
+import { CozyschemaError } from "../errors/errors.js";
 import { listAt, mapAt, stringAt, valueAt } from "../values/path.js";
 import type { Value, Values } from "../values/value.js";
 import { credentialsOf, tokenFileCredentials } from "./credentials.js";
-import { type Entry, readKubeconfig, readTextFile } from "./kubeconfig-files.js";
+import { type KubeconfigEntry, readKubeconfig, readConfigFile } from "./kubeconfig-files.js";
 import type { Connection } from "./types.js";
 
 const SERVICE_ACCOUNT_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount";
@@ -23,7 +23,7 @@ export interface ClusterAccess {
   namespace: string;
 }
 
-interface Surroundings {
+interface ProcessEnvironment {
   env: Record<string, string | undefined>;
   serviceAccountFolder: string;
 }
@@ -31,7 +31,7 @@ interface Surroundings {
 /** Finds a cluster and credentials as kubectl does. An exec plugin runs only when the first request is made. */
 export function loadKubeconfig(
   { kubeconfig, context }: ClusterChoice = {},
-  { env = process.env, serviceAccountFolder = SERVICE_ACCOUNT_FOLDER }: Partial<Surroundings> = {},
+  { env = process.env, serviceAccountFolder = SERVICE_ACCOUNT_FOLDER }: Partial<ProcessEnvironment> = {},
 ): ClusterAccess {
   const usual = env.KUBECONFIG?.split(delimiter).filter(Boolean) ?? [];
   if (usual.length === 0) usual.push(join(env.HOME ?? homedir(), ".kube", "config"));
@@ -56,12 +56,12 @@ export function loadKubeconfig(
     connection.headers = impersonationHeaders(user);
     // Like kubectl, never send credentials in the clear.
     if (/^https:/i.test(connection.server))
-      connection.credentials = credentialsOf(user, pluginView(cluster, connection));
+      connection.credentials = credentialsOf(user, clusterInfoForPlugin(cluster, connection));
   }
   return { connection, namespace: chosen.text("namespace") ?? "default" };
 }
 
-function connectionTo(cluster: Entry): Connection {
+function connectionTo(cluster: KubeconfigEntry): Connection {
   const address = cluster.text("server");
   if (address === undefined) throw cluster.error("server is missing");
   const server = address.includes("://") ? address : `https://${address}`;
@@ -77,7 +77,7 @@ function connectionTo(cluster: Entry): Connection {
   };
 }
 
-function impersonationHeaders(user: Entry): Record<string, string[]> {
+function impersonationHeaders(user: KubeconfigEntry): Record<string, string[]> {
   const headers: Record<string, string[]> = {};
   const add = (name: string, values: (Value | undefined)[]): void => {
     // Node writes each character of a header as one byte, and the server reads those as UTF-8.
@@ -93,7 +93,7 @@ function impersonationHeaders(user: Entry): Record<string, string[]> {
   return headers;
 }
 
-function pluginView(cluster: Entry, connection: Connection): Values {
+function clusterInfoForPlugin(cluster: KubeconfigEntry, connection: Connection): Values {
   const isForPlugins = (extension: Value): boolean =>
     stringAt(extension, "name") === "client.authentication.k8s.io/exec";
   return {
@@ -105,14 +105,14 @@ function pluginView(cluster: Entry, connection: Connection): Values {
   };
 }
 
-function podAccess({ env, serviceAccountFolder }: Surroundings): ClusterAccess | undefined {
+function podAccess({ env, serviceAccountFolder }: ProcessEnvironment): ClusterAccess | undefined {
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = env;
   const file = (name: string): string => join(serviceAccountFolder, name);
   if (!host || !port || !existsSync(file("token"))) return undefined;
   const connection = {
     server: `https://${isIPv6(host) ? `[${host}]` : host}:${port}`,
-    certificateAuthority: readTextFile(file("ca.crt")),
+    certificateAuthority: readConfigFile(file("ca.crt")),
     credentials: tokenFileCredentials(file("token")),
   };
-  return { connection, namespace: env.POD_NAMESPACE || readTextFile(file("namespace")).trim() };
+  return { connection, namespace: env.POD_NAMESPACE || readConfigFile(file("namespace")).trim() };
 }

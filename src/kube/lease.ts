@@ -38,7 +38,7 @@ export async function runElection(options: ElectionOptions): Promise<void> {
   const pause = (until: AbortSignal): Promise<void> => sleep(retryMs, until);
 
   /** Gives the time at which a successful attempt began: no rival can have seen it any earlier. */
-  async function attempt(until: AbortSignal): Promise<number | undefined> {
+  async function tryToHold(until: AbortSignal): Promise<number | undefined> {
     const began = performance.now();
     try {
       return (await withDeadline(deadlineMs / 2, until, (bound) => lease.take(bound))) ? began : undefined;
@@ -58,12 +58,16 @@ export async function runElection(options: ElectionOptions): Promise<void> {
       if (!term.signal.aborted) onError?.(error);
       end();
     });
-    for (await pause(term.signal); !term.signal.aborted; await pause(term.signal)) {
-      const renewedAt = await attempt(term.signal);
+    await pause(term.signal);
+    while (!term.signal.aborted) {
+      const renewedAt = await tryToHold(term.signal);
       if (renewedAt !== undefined) {
         clearTimeout(deadline);
         deadline = endAfter(renewedAt);
-      } else if (!lease.isOurs) end();
+      } else if (!lease.isOurs) {
+        end();
+      }
+      await pause(term.signal);
     }
     clearTimeout(deadline);
     signal.removeEventListener("abort", end);
@@ -74,7 +78,7 @@ export async function runElection(options: ElectionOptions): Promise<void> {
     withDeadline(2 * retryMs, undefined, (bound) => lease.release(bound)).catch((error: unknown) => onError?.(error));
 
   while (!signal.aborted) {
-    const takenAt = await attempt(signal);
+    const takenAt = await tryToHold(signal);
     if (takenAt !== undefined && !signal.aborted) {
       await serveTerm(takenAt);
       await release();
@@ -103,7 +107,7 @@ async function withDeadline<T>(
   }
 }
 
-/** One candidate's view of a Lease. Expiry is judged by this process's own clock, so clocks need not agree. */
+/** What one candidate knows of a Lease. Expiry is judged by this process's own clock, so clocks need not agree. */
 class Lease {
   /** Whether we held the lease when it was last seen. */
   isOurs = false;
@@ -144,7 +148,8 @@ class Lease {
     };
     if (current === undefined) await this.#client.request({ method: "POST", path: this.#collection, body, signal });
     else await this.#client.request({ method: "PUT", path: this.#path, body, signal });
-    return (this.isOurs = true);
+    this.isOurs = true;
+    return true;
   }
 
   async release(signal: AbortSignal): Promise<void> {

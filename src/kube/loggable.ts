@@ -1,4 +1,4 @@
-import { CozyschemaError, redactedMessage } from "../values/errors.js";
+import { CozyschemaError, redactedMessage } from "../errors/errors.js";
 import { hasStatus } from "./errors.js";
 
 /** What may be logged of a failure. The message of a refusal or of a bug may quote values, and is left out. */

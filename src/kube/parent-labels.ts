@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { isLabelValue, MAX_LABEL_LENGTH } from "../values/names.js";
+import { isLabelValue, MAX_LABEL_LENGTH } from "../apimachinery/names.js";
 import { getOwn } from "../values/value.js";
 
 export const PARENT_LABELS = {

@@ -1,4 +1,4 @@
-import { isLabelKey, isLabelValue } from "../values/names.js";
+import { isLabelKey, isLabelValue } from "../apimachinery/names.js";
 import { listAt, mapAt, stringAt } from "../values/path.js";
 import { getOwn, type Value, type Values } from "../values/value.js";
 import { badRequest } from "./errors.js";
@@ -47,10 +47,12 @@ function parseLabelTerm(tokens: string[]): LabelRequirement {
   if (operator === undefined) return { key, operator: "exists", values: [] };
   if (key === "!" && rest.length === 0) return { key: operator, operator: "!", values: [] };
   if ((operator === "in" || operator === "notin") && rest[0] === "(" && rest.at(-1) === ")") {
-    const members = rest.slice(1, -1).join(" ").split(",");
-    // Kubernetes reads commas in pairs, and fails if a whole pair comes last.
-    const lastCommas = rest.length - 2 - rest.findLastIndex((token, i) => token !== "," && i < rest.length - 1);
-    if (lastCommas === 0 || lastCommas % 2 === 1) {
+    const inside = rest.slice(1, -1);
+    const members = inside.join(" ").split(",");
+    // Kubernetes reads commas in pairs, and fails if a whole pair comes last: it takes `(a,)` and refuses `(a,,)`. See
+    // `parseIdentifiersList` in https://github.com/kubernetes/apimachinery/blob/v0.35.0/pkg/labels/selector.go
+    const trailingCommas = inside.length - 1 - inside.findLastIndex((token) => token !== ",");
+    if (trailingCommas === 0 || trailingCommas % 2 === 1) {
       return { key, operator, values: [...new Set(members.map((member) => member.trim()))] };
     }
   }
@@ -65,7 +67,7 @@ function parseLabelTerm(tokens: string[]): LabelRequirement {
 export function labelSelectorOf(selector: Values | undefined): LabelSelector {
   const labels = Object.entries(mapAt(selector, "matchLabels") ?? {});
   return [
-    ...labels.map(([key, value]) => checked({ key, operator: "=", values: [textOf(value)] })),
+    ...labels.map(([key, value]) => checked({ key, operator: "=", values: [asLabelValue(value)] })),
     ...listAt(selector, "matchExpressions").map(readExpression),
   ];
 }
@@ -76,7 +78,7 @@ function readExpression(expression: Value): LabelRequirement {
   if (operator === undefined) {
     throw badRequest(`invalid label selector: ${JSON.stringify(name)} is not In, NotIn, Exists or DoesNotExist`);
   }
-  const values = listAt(expression, "values").map(textOf);
+  const values = listAt(expression, "values").map(asLabelValue);
   const needsValues = operator === "in" || operator === "notin";
   if (needsValues !== values.length > 0) {
     throw badRequest(`invalid label selector: ${name} ${needsValues ? "needs" : "takes no"} values`);
@@ -84,7 +86,7 @@ function readExpression(expression: Value): LabelRequirement {
   return checked({ key: stringAt(expression, "key") ?? "", operator, values });
 }
 
-function textOf(value: Value): string {
+function asLabelValue(value: Value): string {
   if (typeof value === "string") return value;
   throw badRequest("invalid label selector: a label value must be a string");
 }
@@ -110,7 +112,8 @@ export function matchesLabels(selector: LabelSelector, labels: Readonly<Record<s
     const value = getOwn(labels, key);
     if (operator === "exists" || operator === "!") return (value !== undefined) === (operator === "exists");
     if (operator === ">" || operator === "<") {
-      const [actual, bound] = [integerOf(value), integerOf(values[0])];
+      const actual = integerOf(value);
+      const bound = integerOf(values[0]);
       return actual !== undefined && bound !== undefined && (operator === ">" ? actual > bound : actual < bound);
     }
     return (value !== undefined && values.includes(value)) === (operator === "=" || operator === "in");

@@ -9,7 +9,7 @@ const PAGE_SIZE = 500;
 export const METADATA_ONLY = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
 const METADATA_ONLY_LIST = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
 
-export interface Selection {
+export interface ListRequest {
   query: Query;
   signal?: AbortSignal | undefined;
 }
@@ -19,14 +19,18 @@ export interface Page {
   metadata: Values;
 }
 
-/** A collection of objects. A `ReleaseStore` is one, over all namespaces. */
-export interface Source {
-  list(selection: Selection): Promise<Page>;
-  watch(selection: Selection): Promise<AsyncIterable<WatchEvent>>;
+/** A collection of objects, as an informer reads it. A `ReleaseStore` is one, over all namespaces. */
+export interface ListerWatcher {
+  list(selection: ListRequest): Promise<Page>;
+  watch(selection: ListRequest): Promise<AsyncIterable<WatchEvent>>;
 }
 
 /** A collection in a cluster. Listed items of built-in kinds have no `apiVersion` or `kind`. */
-export function clusterSource(client: KubeClient, address: ResourceAddress, { metadataOnly = false } = {}): Source {
+export function clusterSource(
+  client: KubeClient,
+  address: ResourceAddress,
+  { metadataOnly = false } = {},
+): ListerWatcher {
   const path = resourcePath(address);
   return {
     async list(selection) {
@@ -39,7 +43,7 @@ export function clusterSource(client: KubeClient, address: ResourceAddress, { me
 }
 
 /** Reads one snapshot of a collection a page at a time. Fails with 410 if the snapshot expires meanwhile. */
-export async function* listPages(source: Pick<Source, "list">, selection: Selection): AsyncGenerator<Page> {
+export async function* listPages(source: Pick<ListerWatcher, "list">, selection: ListRequest): AsyncGenerator<Page> {
   let next: string | undefined;
   do {
     const query = { limit: String(PAGE_SIZE), ...selection.query, continue: next };
@@ -50,7 +54,7 @@ export async function* listPages(source: Pick<Source, "list">, selection: Select
 }
 
 /** Every object of a collection that is small enough to hold at once. */
-export async function listAll(source: Pick<Source, "list">): Promise<Values[]> {
+export async function listAll(source: Pick<ListerWatcher, "list">): Promise<Values[]> {
   const objects: Values[] = [];
   for await (const { items } of listPages(source, { query: {} })) objects.push(...items);
   return objects;

@@ -1,9 +1,9 @@
-import http, { type IncomingMessage, type OutgoingHttpHeaders } from "node:http";
+import http, { type ClientRequest, type IncomingMessage, type OutgoingHttpHeaders } from "node:http";
 import https from "node:https";
 import { isIP } from "node:net";
 import { createSecureContext } from "node:tls";
 import { urlToHttpOptions } from "node:url";
-import { CozyschemaError } from "../values/errors.js";
+import { CozyschemaError, messageOf } from "../errors/errors.js";
 import { stringifyJson } from "../values/json.js";
 import type { Connection, Credentials, KubeRequest, Query } from "./types.js";
 
@@ -20,18 +20,30 @@ export interface Exchange extends KubeRequest {
   isWatch?: boolean;
 }
 
+/** A request whose body and answer are bytes. */
+export interface RawRequest {
+  method: string;
+  /** With the query. */
+  path: string;
+  headers: OutgoingHttpHeaders;
+  isWatch?: boolean | undefined;
+  signal?: AbortSignal | undefined;
+}
+
 export interface Transport {
   /** The server's address, without any password in it. */
   readonly origin: string;
   /** Resolves once the headers of the answer are in, whatever its status. */
   send: (exchange: Exchange, credentials: Credentials) => Promise<IncomingMessage>;
+  /** Starts a request with exactly these headers. The caller sends the body, and handles `timeout` and `error`. */
+  open: (request: RawRequest, credentials: Credentials) => ClientRequest;
   close: () => void;
 }
 
-export class SilenceError extends Error {}
+export class ResponseTimeoutError extends Error {}
 
 /** HTTP to one server, over connections that are kept open. */
-export function createTransport(connection: Connection, timeoutMs: number): Transport {
+export function createTransport(connection: Connection, timeoutMs: number, maxSockets = MAX_SOCKETS): Transport {
   const url = URL.canParse(connection.server) ? new URL(connection.server) : undefined;
   if (url?.protocol !== "https:" && url?.protocol !== "http:") {
     throw new CozyschemaError("cluster", "the address of the API server is not an http or https URL");
@@ -45,32 +57,40 @@ export function createTransport(connection: Connection, timeoutMs: number): Tran
   function agentsFor({ certificate, key }: Credentials): Agents {
     if (agents !== undefined && agents.certificate === certificate && agents.key === key) return agents;
     close();
-    return (agents = createAgents(protocol, connection, { certificate, key }));
+    return (agents = createAgents(protocol, { ...connection, maxSockets }, { certificate, key }));
+  }
+
+  function open({ method, path, headers, isWatch, signal }: RawRequest, credentials: Credentials): ClientRequest {
+    const agent = agentsFor(credentials)[isWatch ? "unpooled" : "pool"];
+    const request = protocol.request({
+      hostname,
+      port,
+      method,
+      path: prefix + path,
+      headers,
+      agent,
+      signal,
+      timeout: timeoutMs,
+    });
+    if (isWatch) request.on("response", ({ socket }) => socket.setKeepAlive(true, TCP_KEEP_ALIVE_MS));
+    return request;
   }
 
   function send(exchange: Exchange, credentials: Credentials): Promise<IncomingMessage> {
     const body = exchange.body === undefined ? undefined : Buffer.from(stringifyJson(exchange.body));
     return new Promise((resolve, reject) => {
       let response: IncomingMessage | undefined;
-      const request = protocol.request({
-        hostname,
-        port,
-        method: exchange.method,
-        path: prefix + exchange.path + formatQuery(exchange.query),
-        headers: { ...connection.headers, ...headersOf(exchange, credentials, body) },
-        agent: agentsFor(credentials)[exchange.isWatch ? "unpooled" : "pool"],
-        signal: exchange.signal,
-        timeout: timeoutMs,
-      });
-      request.on("timeout", () => (response ?? request).destroy(new SilenceError()));
+      const path = exchange.path + formatQuery(exchange.query);
+      const headers = { ...connection.headers, ...headersOf(exchange, credentials, body) };
+      const request = open({ ...exchange, path, headers }, credentials);
+      request.on("timeout", () => (response ?? request).destroy(new ResponseTimeoutError()));
       request.on("response", (answer) => {
         response = answer;
-        if (exchange.isWatch) answer.socket.setKeepAlive(true, TCP_KEEP_ALIVE_MS);
         resolve(answer);
       });
-      request.on("error", (error: NodeJS.ErrnoException) => {
-        const wasStale = request.reusedSocket && (error.code === "ECONNRESET" || error.code === "EPIPE");
-        if (wasStale && response === undefined && exchange.method === "GET") resolve(send(exchange, credentials));
+      request.on("error", (error) => {
+        const canRepeat = exchange.method === "GET" && response === undefined && isStaleConnection(request, error);
+        if (canRepeat) resolve(send(exchange, credentials));
         else reject(error);
       });
       request.end(body);
@@ -81,7 +101,17 @@ export function createTransport(connection: Connection, timeoutMs: number): Tran
     for (const socket of Object.values(agents?.pool.freeSockets ?? {}).flat()) socket?.destroy();
   }
 
-  return { origin: url.origin, send, close };
+  return { origin: url.origin, send, open, close };
+}
+
+/** Whether a request failed only because the server had closed the connection while it lay in the pool. */
+export function isStaleConnection(request: ClientRequest, error: NodeJS.ErrnoException): boolean {
+  return request.reusedSocket && (error.code === "ECONNRESET" || error.code === "EPIPE");
+}
+
+/** Why a connection failed. With several addresses for one name, Node reports an AggregateError that has no message. */
+export function describeNetworkError(error: unknown): string {
+  return messageOf(error instanceof AggregateError ? error.errors[0] : error);
 }
 
 interface Agents extends Credentials {
@@ -90,13 +120,17 @@ interface Agents extends Credentials {
   unpooled: http.Agent;
 }
 
-function createAgents(protocol: typeof http | typeof https, connection: Connection, client: Credentials): Agents {
-  const { certificateAuthority: ca, tlsServerName } = connection;
+function createAgents(
+  protocol: typeof http | typeof https,
+  connection: Connection & { maxSockets: number },
+  client: Credentials,
+): Agents {
+  const { certificateAuthority: ca, tlsServerName, maxSockets } = connection;
   const tls: https.AgentOptions = { rejectUnauthorized: connection.skipTlsVerify !== true };
   // Given PEM text instead, Node parses it for each connection and makes a key of it for each request.
   if (protocol === https) tls.secureContext = createSecureContext({ ca, cert: client.certificate, key: client.key });
   if (tlsServerName !== undefined && isIP(tlsServerName) === 0) tls.servername = tlsServerName;
-  const pool = new protocol.Agent({ ...tls, keepAlive: true, maxSockets: MAX_SOCKETS, timeout: IDLE_SOCKET_MS });
+  const pool = new protocol.Agent({ ...tls, keepAlive: true, maxSockets, timeout: IDLE_SOCKET_MS });
   return { ...client, pool, unpooled: new protocol.Agent(tls) };
 }
 

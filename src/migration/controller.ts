@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
 import { Registry } from "prom-client";
-import { writeStatus } from "../definitions/status.js";
+import { writeRolloutStatus } from "../definitions/rollout.js";
 import type { Catalog, Definition } from "../definitions/types.js";
 import { objectKey } from "../kube/informer.js";
 import { runElection } from "../kube/lease.js";
@@ -9,15 +9,15 @@ import { sleep } from "../kube/time.js";
 import type { KubeClient } from "../kube/types.js";
 import type { ChartVersions } from "../releases/chart-version.js";
 import { DEFAULT_GROUP } from "../releases/identity.js";
+import type { WatchedReleases } from "../releases/mirrored-store.js";
 import type { ReleaseStore } from "../releases/store.js";
 import { canonicalJson } from "../values/json.js";
 import { Announcer } from "./announcer.js";
 import { KindMigrator } from "./kind-migrator.js";
-import { DEFAULT_LIMITS, type MigrationLimits } from "./limits.js";
 import { registerMetrics, type WriteCounter } from "./metrics.js";
 import type { MigrationObserver } from "./observer.js";
-import { createPace } from "./pace.js";
-import { progressOf } from "./progress.js";
+import { createPace, DEFAULT_MIGRATION_LIMITS, type MigrationLimits } from "./limits.js";
+import { isPauseObsolete, progressOf } from "./progress.js";
 
 const STATUS_INTERVAL_MS = 1000;
 /** Someone else, such as an older CRD, may have removed the status. */
@@ -36,14 +36,14 @@ export interface ControllerOptions {
   cluster?: { client: KubeClient; namespace: string; leaseSeconds?: number } | undefined;
 }
 
-export interface MigrationController {
+export interface MigrationController extends WatchedReleases {
   /** Resolves once no write is under way and the Lease is given up. */
   stop(): Promise<void>;
 }
 
 /** Migrates the releases of every kind in the catalog, and keeps them migrated. It carries on through every failure. */
 export function startMigrationController(options: ControllerOptions): MigrationController {
-  const { catalog, cluster, log, group = DEFAULT_GROUP, limits = DEFAULT_LIMITS } = options;
+  const { catalog, cluster, log, group = DEFAULT_GROUP, limits = DEFAULT_MIGRATION_LIMITS } = options;
   const stopping = new AbortController();
   let migrators: Map<Definition, KindMigrator> | undefined;
   const writes = registerMetrics(options.registry ?? new Registry(), () => migrators && [...migrators.values()]);
@@ -51,10 +51,11 @@ export function startMigrationController(options: ControllerOptions): MigrationC
 
   async function lead(signal: AbortSignal): Promise<void> {
     if (cluster) log.info("this replica now migrates releases");
-    const announcer = cluster && new Announcer(cluster.client, warn("cannot report on a migration"));
+    const announcer = cluster && new Announcer({ client: cluster.client, group }, warn("cannot report on a migration"));
     const shared = { ...options, group, limits, pace: createPace(limits.rate) };
     const observer = createObserver(log, writes, announcer);
-    const running = (migrators = new Map<Definition, KindMigrator>());
+    const running = new Map<Definition, KindMigrator>();
+    migrators = running;
     let retired: Promise<unknown> = Promise.resolve();
 
     const follow = (definitions: readonly Definition[]): void => {
@@ -64,7 +65,8 @@ export function startMigrationController(options: ControllerOptions): MigrationC
         retired = Promise.all([retired, migrator.stop()]).then(() => {});
       }
       for (const definition of definitions) {
-        if (!running.has(definition)) running.set(definition, new KindMigrator({ ...shared, definition, observer }));
+        if (running.has(definition)) continue;
+        running.set(definition, new KindMigrator({ ...shared, definition, observer, predecessor: retired }));
       }
     };
     const unsubscribe = catalog.onChange(() => follow(catalog.definitions()));
@@ -77,7 +79,10 @@ export function startMigrationController(options: ControllerOptions): MigrationC
 
     const publish = cluster && createPublisher(cluster.client, warn("cannot write the status of a definition"));
     while (!signal.aborted) {
-      for (const migrator of running.values()) await publish?.(migrator);
+      for (const migrator of running.values()) {
+        await publish?.(migrator);
+        if (isPauseObsolete(migrator)) announcer?.liftPause(migrator.definition);
+      }
       await sleep(STATUS_INTERVAL_MS, signal);
     }
     migrators = undefined;
@@ -90,6 +95,16 @@ export function startMigrationController(options: ControllerOptions): MigrationC
   const onError = warn("cannot take part in the election of the migrating replica");
   const ended = cluster ? runElection({ ...cluster, name, lead, signal, onError }) : lead(signal);
   return {
+    get isWatching() {
+      return migrators !== undefined;
+    },
+    find(key) {
+      for (const migrator of migrators?.values() ?? []) {
+        const release = migrator.find(key);
+        if (release !== undefined) return release;
+      }
+      return undefined;
+    },
     async stop() {
       stopping.abort();
       await ended;
@@ -99,10 +114,13 @@ export function startMigrationController(options: ControllerOptions): MigrationC
 
 function createObserver(log: Logger, writes: WriteCounter, announcer: Announcer | undefined): MigrationObserver {
   return {
-    migrated({ kind }, release, { to }) {
+    migrated(definition, release, move) {
+      const { kind } = definition;
       writes.inc({ kind, result: "migrated" });
-      log.info({ kind, release: objectKey(release), to }, "migrated a release");
+      log.info({ kind, release: objectKey(release), from: move.from, to: move.to }, "migrated a release");
+      announcer?.migrated(definition, release, move);
     },
+    migratedByEdit: (...args) => announcer?.migrated(...args),
     stuck(definition, release, standing) {
       const { state, reason } = standing;
       log.warn({ kind: definition.kind, release: objectKey(release), reason }, `a release is ${state}`);
@@ -129,13 +147,13 @@ function createPublisher(
 ): (migrator: KindMigrator) => Promise<void> {
   const published = new WeakMap<KindMigrator, { text: string; at: number }>();
   return async (migrator) => {
-    if (!migrator.isSynced) return;
     const progress = progressOf(migrator);
+    if (progress === undefined) return;
     const text = canonicalJson([progress.fields, { ...progress.condition }]);
     const last = published.get(migrator);
     if (last?.text === text && performance.now() - last.at < STATUS_REFRESH_MS) return;
     try {
-      await writeStatus(client, migrator.definition.object, progress);
+      await writeRolloutStatus(client, migrator.definition, progress);
       published.set(migrator, { text, at: performance.now() });
     } catch (error) {
       onError(error);

@@ -3,7 +3,7 @@ import { hasStatus, KubeError } from "../kube/errors.js";
 import { objectKey } from "../kube/informer.js";
 import { clusterSource, listPages } from "../kube/source.js";
 import type { KubeClient } from "../kube/types.js";
-import { joinApiVersion, splitApiVersion } from "../values/names.js";
+import { joinApiVersion, splitApiVersion } from "../apimachinery/names.js";
 import { listAt, stringAt } from "../values/path.js";
 
 export interface Dependents {
@@ -13,14 +13,18 @@ export interface Dependents {
 }
 
 /** Counts the objects that have an owner of one kind, by the version that their reference names. */
-export async function countDependents(client: KubeClient, owner: { group: string; kind: string }): Promise<Dependents> {
+export async function countDependents(
+  client: KubeClient,
+  owner: { group: string; kind: string },
+  { includesOwnGroup = false } = {},
+): Promise<Dependents> {
   const discovery = await discover(client);
   // An application's own references are on its HelmRelease, so our group need not be served for this.
-  const isForeign = ({ group }: { group: string }): boolean => group !== owner.group;
-  const unread = discovery.failures.filter(isForeign).map(joinApiVersion);
+  const isSearched = ({ group }: { group: string }): boolean => includesOwnGroup || group !== owner.group;
+  const unread = discovery.failures.filter(isSearched).map(joinApiVersion);
   const byVersion: Dependents["byVersion"] = new Map();
 
-  for (const resource of preferredResources(discovery).filter(isForeign)) {
+  for (const resource of preferredResources(discovery).filter(isSearched)) {
     if (!resource.verbs.includes("list") || resource.kind === "Event") continue;
     try {
       for await (const { items } of listPages(clusterSource(client, resource, { metadataOnly: true }), { query: {} })) {

@@ -39,9 +39,9 @@ export function findOldShape(converter: Converter, release: Values, stamp: strin
   if (!isStamped(release) || earlier.length === 0) return undefined;
   const stamped = converter.version(stamp);
   for (const [key, value] of Object.entries(values)) {
-    if (key.startsWith("_") || value === null || fits(stamped, key, value)) continue;
+    if (key.startsWith("_") || value === null || hasTopLevelField(stamped, key, value)) continue;
     const shape = earlier.find(
-      (version) => version.compiled.root.properties.has(key) && fits(version, key, value),
+      (version) => version.compiled.root.properties.has(key) && hasTopLevelField(version, key, value),
     )?.name;
     if (shape === undefined) continue;
     const advice = `give it values in the shape of ${stamp}`;
@@ -51,7 +51,7 @@ export function findOldShape(converter: Converter, release: Values, stamp: strin
 }
 
 /** Whether a version has a top-level field, and as the same one of map, list and scalar. */
-function fits({ compiled }: Version, key: string, value: Value): boolean {
+function hasTopLevelField({ compiled }: Version, key: string, value: Value): boolean {
   const shape = shapeOfKey(compiled.root, key);
   if (shape === undefined) return compiled.root.keepsUnknown;
   if (shape.type === undefined) return true;

@@ -6,11 +6,13 @@ export class WorkQueue {
   readonly #running = new Map<string, Promise<void>>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   readonly #work: (key: string) => Promise<void>;
+  readonly #afterWork: () => void;
   readonly #concurrency: number;
   #isStopped = false;
 
-  /** `work` must not reject. */
-  constructor(concurrency: number, work: (key: string) => Promise<void>) {
+  /** `work` must not reject. `afterWork` is called when a key no longer counts as being worked on. */
+  constructor(concurrency: number, work: (key: string) => Promise<void>, afterWork = (): void => {}) {
+    this.#afterWork = afterWork;
     this.#concurrency = concurrency;
     this.#work = work;
   }
@@ -63,6 +65,7 @@ export class WorkQueue {
     await nextTurn();
     await this.#work(key);
     this.#running.delete(key);
+    this.#afterWork();
     this.#startWork();
   }
 }

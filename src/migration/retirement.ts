@@ -1,14 +1,15 @@
+import { definitionOf } from "../definitions/definition-file.js";
 import { definitionVersions, FIRST_VERSION } from "../definitions/definition.js";
 import type { OpenPackage } from "../definitions/package.js";
 import type { Definition } from "../definitions/types.js";
 import type { KubeClient } from "../kube/types.js";
 import { createClusterStore } from "../releases/cluster-store.js";
 import { isStamped } from "../releases/stored.js";
-import type { Location } from "../values/errors.js";
+import type { Location } from "../errors/errors.js";
 import { stringAt } from "../values/path.js";
 import { countDependents } from "./dependents.js";
-import { releasesOf } from "./survey.js";
-import { openTrial } from "./trial.js";
+import { type Fleet, releasesOf } from "./survey.js";
+import { loadInstalled, openTrial } from "./trial.js";
 
 export interface RetirementFinding {
   /** An error is a reason not to install the package yet. */
@@ -18,12 +19,21 @@ export interface RetirementFinding {
   message: string;
 }
 
+type Client = { version: string; namespace: string; manager: string; isPresumed?: boolean };
+
+interface RetirementOptions {
+  pkg: OpenPackage;
+  group: string;
+  /** The field managers of a kind's applications, whose record is the API server's to read. */
+  findClients: (fleet: Fleet, definition: Definition) => Promise<Client[]>;
+}
+
 /** What in a cluster still needs a version that a package drops or does not serve. */
 export async function findRetirementObstacles(
   client: KubeClient,
-  { pkg, group }: { pkg: OpenPackage; group: string },
+  { pkg, group, findClients }: RetirementOptions,
 ): Promise<RetirementFinding[]> {
-  const { definition, live } = await openTrial(client, pkg);
+  const { definition, live } = openTrial(await definitionOf(pkg), await loadInstalled(client));
   const { versions, storageVersion, legacyDefault } = definition.converter;
   const legacy = live ? live.converter.legacyDefault : (legacyDefault ?? FIRST_VERSION);
   const { stamped, unstamped } = await countStamps(client, definition, group);
@@ -33,9 +43,9 @@ export async function findRetirementObstacles(
     (name) => !versions.some((version) => version.name === name && version.served),
   );
   const findings: RetirementFinding[] = [];
-  const report = (version: string, message: string): void => {
+  const report = (version: string, message: string, severity: RetirementFinding["severity"] = "error"): void => {
     const file = pkg.versions.find(({ name }) => name === version)?.file ?? pkg.dir;
-    findings.push({ severity: "error", location: { file }, message });
+    findings.push({ severity, location: { file }, message });
   };
   if (live === undefined && stamped.size + unstamped === 0) {
     const message = `the cluster has no definition and no release of the kind ${definition.kind}`;
@@ -48,6 +58,7 @@ export async function findRetirementObstacles(
   if (retiring.length === 0) return findings;
 
   const dependents = await countDependents(client, { group, kind: definition.kind });
+  const clients = await findClients({ store: createClusterStore(client), group }, definition);
   for (const version of retiring) {
     const act = versions.some(({ name }) => name === version) ? "stop serving" : "drop";
     const refuse = (reason: string): void => report(version, `cannot ${act} ${version}: ${reason}`);
@@ -58,6 +69,14 @@ export async function findRetirementObstacles(
     }
     if (owned !== undefined) {
       refuse(`${counted(owned.count, "object names", "objects name")} it in ownerReferences, such as ${owned.example}`);
+    }
+    // Helm can neither upgrade nor uninstall a release whose manifest has a version that is not served.
+    const writers = clients.filter((client) => client.version === version);
+    const known = writers.filter((one) => !one.isPresumed);
+    const presumed = writers.filter((one) => one.isPresumed);
+    if (known.length > 0) refuse(describeClients(known, "client still writes", "clients still write"));
+    if (presumed.length > 0) {
+      report(version, `${version}: ${describeClients(presumed, "client may write", "clients may write")}`, "warning");
     }
     if (dependents.unread.length > 0) refuse(`the ownerReferences of ${dependents.unread.join(", ")} cannot be read`);
   }
@@ -77,6 +96,11 @@ async function countStamps(
     else if (!isStamped(release)) unstamped++;
   }
   return { stamped, unstamped };
+}
+
+function describeClients(clients: readonly Client[], one: string, many: string): string {
+  const example = `${JSON.stringify(clients[0]?.manager)} in ${clients[0]?.namespace}`;
+  return `${counted(clients.length, one, many)} through it, such as ${example}; see "cozyschema clients"`;
 }
 
 function counted(count: number, one: string, many: string): string {

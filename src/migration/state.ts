@@ -1,95 +1,229 @@
-import type { Converter, MigrationResult } from "../conversion/types.js";
+import { withoutReservedKeys } from "../conversion/fields.js";
+import { assertShapeOfStamp } from "../conversion/stamp.js";
+import type { Converter } from "../conversion/types.js";
 import type { Definition } from "../definitions/types.js";
-import { isEarlier } from "../definitions/version-order.js";
-import { type Chart, type ChartVersions, heldVersion, type Target, targetOf } from "../releases/chart-version.js";
+import { compareAge, isEarlier } from "../definitions/version-order.js";
+import { type Chart, goalOf, targetOf } from "../releases/chart-version.js";
 import { isStamped, storedOf } from "../releases/stored.js";
-import { CozyschemaError, redactedMessage } from "../values/errors.js";
+import { CozyschemaError } from "../errors/errors.js";
 import { stringAt, valueAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
-import { restraintOn } from "./controls.js";
-import { findOldShape } from "./other-writer.js";
+import { describePause, whyControlsForbid, UPGRADES_FAILING } from "./controls.js";
+import { fieldMasker, maskedMessage } from "./masked-fields.js";
+import { type Disagreement, findDisagreement, hasVersion } from "./outdated.js";
+import { type Move, planMove, planRedo } from "./move.js";
+import { describeOtherWriter, findOldShape } from "./other-writer.js";
+import { readRecord, RECORD_ANNOTATION } from "./record/record.js";
+import { dueTimeOf, isStalled, readyReasonOf, type Verdict, verdictOn } from "./verdict.js";
 
-export interface Move extends MigrationResult {
-  to: string;
-  isBack: boolean;
-}
-
+/** Every state that a release can be in. Reasons name fields and versions, and never hold values. */
 export type MigrationState =
+  // It is in the version that it belongs in.
+  /** Nothing is left to do. */
   | { kind: "current" }
-  | { kind: "pending"; move: Move; reason?: string }
-  /** The definition's annotations keep it from moving. */
+  /** It has been written, and Flux has yet to answer. */
+  | { kind: "awaiting"; dueAt: number }
+  /** Flux should have answered by now. */
+  | { kind: "overdue"; reason: string }
+  /** Flux will not answer until the release is resumed. */
+  | { kind: "suspended"; reason: string }
+  /** Flux could not upgrade it. */
+  | { kind: "failed"; reason: string }
+  /** Flux has given up on it. */
+  | { kind: "stalled"; reason: string }
+  /** The conversion that it came through has been mended since. */
+  | { kind: "outdated"; reason: string; canRedo: boolean }
+  // It is in another version, or its chart expects another.
+  /** It is written as soon as the window and the rate allow. */
+  | { kind: "pending"; move: Move }
+  /** The kind's controls keep it from moving. */
   | { kind: "paused"; reason: string }
-  /** Its chart is not ready for the storage version, or cannot be read. */
-  | { kind: "waiting"; reason: string; matchesChart: boolean }
+  | { kind: "waiting"; reason: string; cause: WaitingCause }
   /** Going back would change what runs. */
   | { kind: "held"; move: Move; reason: string }
-  | { kind: "blocked"; reason: string }
+  /** It cannot be converted or written. With a move, the write is tried again. */
+  | { kind: "blocked"; reason: string; move?: Move }
   /** Another writer keeps undoing its migration. */
   | { kind: "contested"; reason: string };
 
-export const STATES = ["current", "pending", "paused", "waiting", "held", "blocked", "contested"] as const;
+export type WaitingCause =
+  /** Its chart expects an earlier version than the goal, and the release is in that version. */
+  | "chart-behind"
+  /** Its chart expects a later version than the definition stores, so the guard refuses the release. */
+  | "chart-ahead"
+  /** The same, because the kind is pinned. */
+  | "pinned"
+  /** Its chart cannot be read, or expects a version that there is no way to. */
+  | "chart-unknown"
+  /** Some of its values are where we cannot convert them, and the operator has yet to check those. */
+  | "values-from";
 
-export interface Situation {
+export const STATES: readonly MigrationState["kind"][] = [
+  "current",
+  "awaiting",
+  "overdue",
+  "suspended",
+  "failed",
+  "stalled",
+  "outdated",
+  "pending",
+  "paused",
+  "waiting",
+  "held",
+  "blocked",
+  "contested",
+];
+
+/** What an operator has allowed beyond the usual. */
+export interface Permissions {
+  /** Lets a release go back even if some of its values must be kept aside. */
+  setAside?: boolean | undefined;
+  /** Converts an outdated release again from its originals. */
+  redo?: boolean | undefined;
+}
+
+/** What a release does not show, and only the migrator that has been following it knows. */
+export interface MigratorMemory {
+  /** The kind has just paused itself. */
+  isHalted: boolean;
+  /** The last verdict that was seen on its migration. */
+  verdict: Verdict | undefined;
+  /** Why its last write was refused. */
+  refusal: string | undefined;
+  isContested(to: string): boolean;
+}
+
+export interface AssessmentInput extends Permissions {
   definition: Definition;
   release: Values;
   chart: Chart;
-  /** Lets a release go back even if some of its values must be kept aside. */
-  setAside?: boolean | undefined;
+  memory?: MigratorMemory | undefined;
 }
 
-/** With one version there is nothing to choose, so the chart is not read. */
-export async function chartFor(charts: ChartVersions, definition: Definition, release: Values): Promise<Chart> {
-  return definition.converter.versions.length > 1 ? charts.chartOf(definition, release) : { kind: "no-source" };
-}
-
-/** Works out what should become of a release. Reasons name fields and versions, and never hold values. */
-export function assess(situation: Situation): MigrationState {
+/** Works out what should become of a release, without acting on it. */
+export function assess(input: AssessmentInput): MigrationState {
   // Flux is uninstalling it, and will not look at its values again.
-  if (valueAt(situation.release, "metadata", "deletionTimestamp")) return { kind: "current" };
+  if (valueAt(input.release, "metadata", "deletionTimestamp")) return { kind: "current" };
   try {
-    return assessLive(situation);
+    return assessLive(input);
   } catch (error) {
-    if (error instanceof CozyschemaError) return { kind: "blocked", reason: redactedMessage(error) };
-    throw error;
+    if (!(error instanceof CozyschemaError)) throw error;
+    const values = valueAt(input.release, "spec", "values");
+    return { kind: "blocked", reason: maskedMessage(error, input.definition.converter, values) };
   }
 }
 
-function assessLive({ definition, release, chart, setAside }: Situation): MigrationState {
+function assessLive(input: AssessmentInput): MigrationState {
+  const { definition, release, chart } = input;
   const { converter } = definition;
   const stored = storedOf(release);
   const from = converter.storedVersion(stored);
   const oldShape = findOldShape(converter, release, from);
   if (oldShape !== undefined) return { kind: "blocked", reason: oldShape };
+  assertShapeOfStamp(withoutReservedKeys(stored.values), converter.version(from));
 
-  const target = targetOf(definition, from, chart);
-  const lacksStamp = !isStamped(release) && wantsStamp(converter, target, chart);
-  if (target.version === from && !lacksStamp) {
-    if (from === goalOf(definition)) return { kind: "current" };
-    return { kind: "waiting", reason: target.reason, matchesChart: !target.isUndecided };
+  const { version: to, reason, isUndecided } = targetOf(definition, from, chart);
+  if (to !== from || lacksStamp(input, to)) {
+    return assessMove(input, planMove(definition, release, { from, to }));
   }
+  const ahead = findChartAhead(definition, chart);
+  if (ahead !== undefined) return ahead;
+  if (from !== goalOf(definition)) {
+    return { kind: "waiting", reason, cause: isUndecided ? "chart-unknown" : "chart-behind" };
+  }
+  if (converter.versions.length === 1) return { kind: "current" };
 
-  const to = target.version;
-  const move = { ...converter.migrate(stored, to), to, isBack: isEarlier(converter, to, from) };
-  if (move.isBack && move.setAside.length > 0 && !setAside) {
-    const reason = `${to} cannot express ${move.setAside.join(", ")}; change that, or run "cozyschema migrate --set-aside"`;
-    return { kind: "held", move, reason };
-  }
-  const restraint = restraintOn(definition, release, move);
-  return restraint === undefined ? { kind: "pending", move } : { kind: "paused", reason: restraint };
+  const disagreement = findDisagreement(definition, release);
+  return disagreement ? assessOutdated(input, disagreement, from) : assessUpgrade(input);
 }
 
-/** Any write makes Flux upgrade the release, so a stamp alone is written only where a guard will ask for it. */
-function wantsStamp(converter: Converter, { version }: Target, chart: Chart): boolean {
-  if (converter.versions.length === 1) return false;
-  if (chart.kind === "no-source") return converter.version(version).target === undefined;
-  return chart.kind === "read" && chart.expects === version;
+/** Any write makes Flux upgrade the release, so a stamp alone is written only in the newest version of several. */
+function lacksStamp({ definition: { converter }, release, chart }: AssessmentInput, version: string): boolean {
+  if (isStamped(release) || converter.versions.length === 1) return false;
+  const isExpected = chart.kind === "no-source" || (chart.kind === "read" && chart.expects === version);
+  return isExpected && converter.version(version).target === undefined;
 }
 
-/** The version that every release of a kind is to end up in. */
-export function goalOf(definition: Definition): string {
+function assessMove({ definition, release, setAside, memory }: AssessmentInput, move: Move): MigrationState {
+  const { to, isBack } = move;
+  if (isBack && move.setAside.length > 0 && !setAside) {
+    const advice = 'change that, or run "cozyschema migrate --set-aside"';
+    const fields = move.setAside.map(fieldMasker(definition.converter, valueAt(release, "spec", "values")));
+    return { kind: "held", move, reason: `${to} cannot express ${fields.join(", ")}; ${advice}` };
+  }
+  if (move.waitsFor !== undefined) return { kind: "waiting", cause: "values-from", reason: move.waitsFor };
+  const forbidden = whyControlsForbid(definition, release, move);
+  if (forbidden !== undefined) return { kind: "paused", reason: forbidden };
+  if (memory?.isHalted && !isBack) return { kind: "paused", reason: describePause(definition, UPGRADES_FAILING) };
+  if (memory?.isContested(to)) {
+    const advice = `give it values in the shape of ${to}, with _version: ${to}`;
+    return { kind: "contested", reason: `${describeOtherWriter(release)} undid the migration to ${to}; ${advice}` };
+  }
+  return memory?.refusal === undefined ? { kind: "pending", move } : { kind: "blocked", reason: memory.refusal, move };
+}
+
+/** The state of every release whose chart expects a later version than the kind's goal. */
+export function findChartAhead(
+  definition: Definition,
+  chart: Chart,
+): Extract<MigrationState, { kind: "waiting" }> | undefined {
   const { converter } = definition;
-  const held = heldVersion(definition);
-  return held !== undefined && isEarlier(converter, held, converter.storageVersion) ? held : converter.storageVersion;
+  const expects = chart.kind === "read" ? chart.expects : undefined;
+  const isLaterThan = (version: string, name: string): boolean =>
+    hasVersion(converter, name) ? isEarlier(converter, version, name) : compareAge(version, name) < 0;
+  const goal = goalOf(definition);
+  if (expects === undefined || !isLaterThan(goal, expects)) return undefined;
+
+  const effect = "so the chart's guard stops every upgrade";
+  if (goal !== converter.storageVersion) {
+    const reason = `its chart expects ${expects} and the kind is pinned at ${goal}, ${effect}`;
+    return { kind: "waiting", cause: "pinned", reason };
+  }
+  const advice = `apply a definition that stores ${expects}, or the earlier chart`;
+  const reason = `its chart expects ${expects} and is ahead of the definition, which stores ${goal}, ${effect}; ${advice}`;
+  return { kind: "waiting", cause: "chart-ahead", reason };
+}
+
+const NO_ORIGINALS = {
+  edited: "it has been edited since",
+  written: "it was written through that conversion",
+  "too-large": "its originals were too large to keep",
+};
+
+function assessOutdated(input: AssessmentInput, { fields, originals }: Disagreement, version: string): MigrationState {
+  const finding = `${fields.map((field) => `spec.${field}`).join(", ")} would now be converted differently`;
+  if (typeof originals === "string") {
+    const advice = `put the values right, then remove its annotation ${RECORD_ANNOTATION}`;
+    return { kind: "outdated", canRedo: false, reason: `${finding}, but ${NO_ORIGINALS[originals]}; ${advice}` };
+  }
+  if (input.redo) return assessMove(input, planRedo(input.definition, originals, version));
+  return { kind: "outdated", canRedo: true, reason: `${finding}; run "cozyschema migrate --redo"` };
+}
+
+function assessUpgrade({ release, memory }: AssessmentInput): MigrationState {
+  if (isStalled(release)) {
+    return {
+      kind: "stalled",
+      reason: `Flux has given up (${readyReasonOf(release)}); run "cozyschema migrate --retry"`,
+    };
+  }
+  const { upgrade } = readRecord(release);
+  const verdict = upgrade && verdictOn(release, upgrade, memory?.verdict);
+  if (upgrade === undefined || verdict === "ready" || verdict === "unreconciled") return { kind: "current" };
+  if (verdict === "suspended") {
+    return { kind: "suspended", reason: "it is suspended, so Flux has not tried the migrated values" };
+  }
+  if (verdict === "failed") {
+    const excuse = upgrade.isExcused ? ", but it was failing before or has been edited since" : "";
+    return { kind: "failed", reason: `Flux failed to upgrade it (${readyReasonOf(release)})${excuse}` };
+  }
+  const dueAt = dueTimeOf(release, upgrade);
+  if (Date.now() < dueAt) return { kind: "awaiting", dueAt };
+  const written = new Date(upgrade.at).toISOString();
+  return {
+    kind: "overdue",
+    reason: `Flux has given no verdict on the write of ${written} (${readyReasonOf(release)})`,
+  };
 }
 
 /** The version to count a release under. A stamp can be any text, which must not become the label of a metric. */

@@ -1,7 +1,9 @@
 import type { Definition } from "../definitions/types.js";
 import { keyOf } from "../releases/identity.js";
 import type { Values } from "../values/value.js";
-import { countedVersion, type MigrationState, STATES } from "./state.js";
+import { readRecord } from "./record/record.js";
+import { countedVersion, type MigrationState, STATES, type WaitingCause } from "./state.js";
+import { type Verdict, verdictOn } from "./verdict.js";
 
 /** Where one release stands. It holds none of its values. */
 export interface Standing {
@@ -9,79 +11,62 @@ export interface Standing {
   name: string;
   version: string;
   state: MigrationState["kind"];
-  reason: string | undefined;
-  /** Whether a release that is waiting is in the version that its chart expects. */
-  matchesChart: boolean;
+  reason?: string | undefined;
+  /** What a release that is waiting waits for. */
+  cause?: WaitingCause | undefined;
+  /** What Flux has made of its last migration. */
+  verdict?: Verdict | undefined;
+  /** Its originals were too large to keep. */
+  lacksOriginals?: boolean;
 }
 
 export interface Summary {
   total: number;
   versions: Record<string, number>;
   states: Record<string, number>;
+  /** The releases that were migrated, by Flux's verdict. */
+  upgrades: Record<string, number>;
 }
 
-export function standingOf({ converter }: Definition, release: Values, state: MigrationState): Standing {
+const COUNTED_VERDICTS: readonly Verdict[] = ["awaiting", "ready", "failed"];
+
+/** `seen` is a verdict that may not be in the release's record yet. */
+export function standingOf(
+  { converter }: Definition,
+  release: Values,
+  state: MigrationState,
+  seen?: Verdict,
+): Standing {
+  const version = countedVersion(converter, release);
+  const { conversion, upgrade } = readRecord(release);
   return {
     ...keyOf(release),
-    version: countedVersion(converter, release),
+    version,
     state: state.kind,
-    reason: state.kind === "current" ? undefined : state.reason,
-    matchesChart: state.kind === "waiting" && state.matchesChart,
+    reason: "reason" in state ? state.reason : undefined,
+    cause: state.kind === "waiting" ? state.cause : undefined,
+    verdict: upgrade?.to === version ? verdictOn(release, upgrade, seen) : undefined,
+    lacksOriginals: conversion?.originals === "too-large",
   };
 }
 
-/** Where each release of a kind stands. The counts are kept up to date, so a summary is cheap for any fleet. */
-export class Standings {
-  readonly #byKey = new Map<string, Standing>();
-  readonly #versions: Map<string, number>;
-  readonly #states = new Map<string, number>(STATES.map((state) => [state, 0]));
-  readonly #known: ReadonlySet<string>;
-
-  constructor({ converter }: Definition) {
-    this.#known = new Set(converter.versions.map(({ name }) => name));
-    this.#versions = new Map([...this.#known].map((name) => [name, 0]));
-  }
-
-  get(key: string): Standing | undefined {
-    return this.#byKey.get(key);
-  }
-
-  set(key: string, standing: Standing): void {
-    this.#count(this.#byKey.get(key), -1);
-    this.#count(standing, 1);
-    this.#byKey.set(key, standing);
-  }
-
-  delete(key: string): void {
-    this.#count(this.#byKey.get(key), -1);
-    this.#byKey.delete(key);
-  }
-
-  all(): Standing[] {
-    return [...this.#byKey.values()];
-  }
-
-  /** Names every state and every version of the definition, and "unknown" while a release is counted under that. */
-  summary(): Summary {
-    const versions = [...this.#versions].filter(([name, count]) => count > 0 || this.#known.has(name));
-    return {
-      total: this.#byKey.size,
-      versions: Object.fromEntries(versions),
-      states: Object.fromEntries(this.#states),
-    };
-  }
-
-  #count(standing: Standing | undefined, change: number): void {
-    if (standing === undefined) return;
-    this.#versions.set(standing.version, (this.#versions.get(standing.version) ?? 0) + change);
-    this.#states.set(standing.state, (this.#states.get(standing.state) ?? 0) + change);
-  }
-}
-
-export function summarize(definition: Definition, releases: readonly Standing[]): Summary {
-  const standings = new Standings(definition);
-  for (const standing of releases) standings.set(`${standing.namespace}/${standing.name}`, standing);
-  return standings.summary();
+/** Names every state and every version of the definition, and "unknown" while a release is counted under that. */
+export function summarize({ converter }: Definition, releases: readonly Standing[]): Summary {
+  const count = (names: readonly string[], nameOf: (standing: Standing) => string | undefined): Summary["states"] => {
+    const counts = new Map(names.map((name) => [name, 0]));
+    for (const standing of releases) {
+      const name = nameOf(standing);
+      if (name !== undefined) counts.set(name, (counts.get(name) ?? 0) + 1);
+    }
+    return Object.fromEntries(counts);
+  };
+  const versions = converter.versions.map(({ name }) => name);
+  return {
+    total: releases.length,
+    versions: count(versions, ({ version }) => version),
+    states: count(STATES, ({ state }) => state),
+    upgrades: count(COUNTED_VERDICTS, ({ verdict }) => COUNTED_VERDICTS.find((counted) => counted === verdict)),
+  };
 }
 
 /** Such as "12 current, 1 blocked". */

@@ -8,7 +8,7 @@ import { belongsTo, releaseSelector } from "../releases/identity.js";
 import type { ReleaseStore } from "../releases/store.js";
 import { stringAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
-import { assess, chartFor, type MigrationState } from "./state.js";
+import { assess, type MigrationState, type Permissions } from "./state.js";
 
 /** Which releases a command looks at. */
 export interface Fleet {
@@ -19,7 +19,7 @@ export interface Fleet {
 }
 
 /** Every HelmRelease of the fleet that also matches `selector`, a page in memory at a time. */
-async function* listReleases(fleet: Fleet, selector: LabelSelector): AsyncGenerator<Values> {
+export async function* listReleases(fleet: Fleet, selector: LabelSelector): AsyncGenerator<Values> {
   const { store, namespace } = fleet;
   const query = { labelSelector: formatLabelSelector([...selector, ...(fleet.selector ?? [])]) };
   for await (const { items } of listPages({ list: (page) => store.list({ ...page, namespace }) }, { query }))
@@ -32,20 +32,19 @@ export async function* releasesOf(fleet: Fleet, definition: Definition): AsyncGe
   }
 }
 
-export interface SurveyOptions {
+export interface SurveyOptions extends Permissions {
   definition: Definition;
   charts: ChartVersions;
-  setAside?: boolean | undefined;
 }
 
 /** What would become of each release of a kind. Nothing is written. */
 export async function* survey(
   fleet: Fleet,
-  { definition, charts, setAside }: SurveyOptions,
+  { definition, charts, setAside, redo }: SurveyOptions,
 ): AsyncGenerator<{ release: Values; state: MigrationState }> {
   for await (const release of releasesOf(fleet, definition)) {
-    const chart = await chartFor(charts, definition, release);
-    yield { release, state: assess({ definition, release, chart, setAside }) };
+    const chart = await charts.chartOf(definition, release);
+    yield { release, state: assess({ definition, release, chart, setAside, redo }) };
   }
 }
 

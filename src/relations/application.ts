@@ -3,7 +3,7 @@ import { hasStatus } from "../kube/errors.js";
 import { type LabelSelector, labelSelectorOf } from "../kube/selectors.js";
 import { listAt, mapAt, stringAt } from "../values/path.js";
 import { resolveComponentKinds, type ResolvedKinds } from "./component-kinds.js";
-import { describeObject, type Member } from "./member.js";
+import { describeMember, type Member } from "./member.js";
 
 export interface ComponentQuery extends ResolvedKinds {
   selector: LabelSelector;
@@ -27,6 +27,6 @@ export function componentQuery(application: Member, discovery: Discovery): Compo
   return {
     resources: selector.length === 0 ? [] : resources,
     selector,
-    warnings: warnings.map((warning) => `${describeObject(application)}: ${warning}`),
+    warnings: warnings.map((warning) => `${describeMember(application)}: ${warning}`),
   };
 }

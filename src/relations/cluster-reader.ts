@@ -4,12 +4,12 @@ import { resourcePath, type ResourceAddress } from "../kube/paths.js";
 import { formatFieldSelector } from "../kube/selectors.js";
 import { clusterSource, listPages, METADATA_ONLY } from "../kube/source.js";
 import type { KubeClient, Query } from "../kube/types.js";
-import { groupBy } from "../values/group-by.js";
-import { joinApiVersion } from "../values/names.js";
-import { APPLICATION, describeObject, isSameKind, type Member, memberKey, qualifiedKind, toMember } from "./member.js";
+import { groupBy } from "../host/group-by.js";
+import { joinApiVersion } from "../apimachinery/names.js";
+import { APPLICATION, describeMember, isSameKind, type Member, memberKey, qualifiedKind, toMember } from "./member.js";
 import { mapInParallel } from "./parallel.js";
-import { chooseOne, type Place } from "./place.js";
-import { isInert } from "./readiness.js";
+import { chooseOne, type NamespaceScope } from "./choose-one.js";
+import { isReadyOnceCreated } from "./readiness.js";
 
 /** Large, so that in all but the largest clusters a kind takes one request. */
 const PAGE_SIZE = 10_000;
@@ -38,7 +38,7 @@ export class ClusterReader {
     this.discovery = discovery;
   }
 
-  /** One for each way in which reading has fallen short so far. */
+  /** One for each problem that reading has met so far, with the kinds that had it. */
   warnings(): string[] {
     return [...this.#gaps]
       .map(([problem, kinds]) => {
@@ -49,11 +49,15 @@ export class ClusterReader {
       .sort();
   }
 
-  async find(resource: ApiResource, name: string, { namespace = "default", allNamespaces }: Place): Promise<Member> {
+  async find(
+    resource: ApiResource,
+    name: string,
+    { namespace = "default", allNamespaces }: NamespaceScope,
+  ): Promise<Member> {
     if (!allNamespaces || !resource.isNamespaced) {
       return this.#get(resource, { name, namespace }).catch((error: unknown) => {
         if (!hasStatus(error, 404)) throw error;
-        const object = describeObject({ kind: resource.kind, name, namespace: resource.isNamespaced ? namespace : "" });
+        const object = describeMember({ kind: resource.kind, name, namespace: resource.isNamespaced ? namespace : "" });
         throw kubeError({ code: 404, reason: "NotFound", message: `there is no ${object}` }, error);
       });
     }
@@ -79,25 +83,33 @@ export class ClusterReader {
         return members;
       });
     const resources = preferredResources(this.discovery).filter(canBeRelated);
-    return (await mapInParallel(resources, (resource) => this.#orWarn(resource, listWherePermitted(resource)))).flat();
+    const lists = await mapInParallel(resources, (resource) => this.#orWarn(resource, listWherePermitted(resource)));
+    return lists.flat();
   }
 
   /** Fills in the readiness of members that were read as metadata, with one request for each kind. */
   async addReadiness(members: readonly Member[]): Promise<void> {
-    const lacking = members.filter((member) => !isInert(qualifiedKind(member)) && !isSameKind(member, APPLICATION));
-    await mapInParallel([...groupBy(lacking, qualifiedKind).values()], async ([first, ...others]) => {
-      const resource = first && this.discovery.resources.find((candidate) => isSameKind(candidate, first));
-      if (first === undefined || resource === undefined) return;
-      const namespace = others.every((other) => other.namespace === first.namespace) ? first.namespace : undefined;
-      const reading =
-        others.length === 0
-          ? this.#get(resource, { ...first, withStatus: true }).then((member) => [member])
-          : this.#list(resource, { namespace, withStatus: true });
-      const read = new Map(
-        (await this.#orWarn(resource, reading, "readiness unknown")).map((it) => [memberKey(it), it]),
-      );
-      for (const member of [first, ...others]) member.readiness = (read.get(memberKey(member)) ?? member).readiness;
-    });
+    const lacking = members.filter(
+      (member) => !isReadyOnceCreated(qualifiedKind(member)) && !isSameKind(member, APPLICATION),
+    );
+    const byKind = groupBy(lacking, qualifiedKind);
+    await mapInParallel([...byKind.values()], (sameKind) => this.#addReadinessOfKind(sameKind));
+  }
+
+  /** Gets a single object, and lists several: in their namespace, if they share one. */
+  async #addReadinessOfKind(members: readonly Member[]): Promise<void> {
+    const [first] = members;
+    if (first === undefined) return;
+    const resource = this.discovery.resources.find((candidate) => isSameKind(candidate, first));
+    if (resource === undefined) return;
+    const namespace = members.every((member) => member.namespace === first.namespace) ? first.namespace : undefined;
+    const reading =
+      members.length === 1
+        ? this.#get(resource, { ...first, withStatus: true }).then((member) => [member])
+        : this.#list(resource, { namespace, withStatus: true });
+    const withStatus = await this.#orWarn(resource, reading, "readiness unknown");
+    const byKey = new Map(withStatus.map((member) => [memberKey(member), member]));
+    for (const member of members) member.readiness = (byKey.get(memberKey(member)) ?? member).readiness;
   }
 
   async #get(
@@ -105,14 +117,14 @@ export class ClusterReader {
     wanted: { name: string; namespace: string; withStatus?: boolean },
   ): Promise<Member> {
     const path = resourcePath({ ...addressOf(resource, wanted.namespace), name: wanted.name });
-    const object = await readLeast(resource, wanted, (metadataOnly) =>
+    const object = await readMetadataIfEnough(resource, wanted, (metadataOnly) =>
       this.#client.request({ method: "GET", path, accept: metadataOnly ? METADATA_ONLY : undefined }),
     );
     return toMember(object, resource);
   }
 
   #list(resource: ApiResource, options: ListOptions): Promise<Member[]> {
-    return readLeast(resource, options, async (metadataOnly) => {
+    return readMetadataIfEnough(resource, options, async (metadataOnly) => {
       const source = clusterSource(this.#client, addressOf(resource, options.namespace), { metadataOnly });
       const members: Member[] = [];
       for await (const { items } of listPages(source, { query: { ...options.query, limit: String(PAGE_SIZE) } })) {
@@ -133,7 +145,8 @@ export class ClusterReader {
   }
 
   #note(kind: string, problem: string): void {
-    this.#gaps.set(problem, (this.#gaps.get(problem) ?? new Set<string>()).add(kind));
+    const kinds = this.#gaps.get(problem) ?? new Set<string>();
+    this.#gaps.set(problem, kinds.add(kind));
   }
 }
 
@@ -141,18 +154,19 @@ export function addressOf({ group, version, plural, isNamespaced }: ApiResource,
   return { group, version, plural, namespace: isNamespaced ? namespace : undefined };
 }
 
-/** Events are many and belong to nothing. Read-only views, such as PodMetrics, repeat their subject's labels. */
+/** Events are many and belong to nothing. Read-only kinds, such as PodMetrics, repeat their subject's labels. */
 function canBeRelated({ group, kind, verbs }: ApiResource): boolean {
   const isEvent = kind === "Event" && (group === "" || group === "events.k8s.io");
   return !isEvent && verbs.includes("list") && verbs.some((verb) => verb !== "list" && verb !== "get");
 }
 
-async function readLeast<T>(
+/** Asks for metadata alone (a PartialObjectMetadata), unless the status or an Application's spec is needed. */
+async function readMetadataIfEnough<T>(
   resource: ApiResource,
   { withStatus = false }: ListOptions,
   read: (metadataOnly: boolean) => Promise<T>,
 ): Promise<T> {
-  if (isInert(qualifiedKind(resource))) return read(true);
+  if (isReadyOnceCreated(qualifiedKind(resource))) return read(true);
   if (withStatus || isSameKind(resource, APPLICATION)) return read(false);
   // An aggregated API need not offer metadata alone.
   return read(true).catch((error: unknown) => {

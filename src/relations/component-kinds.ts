@@ -1,6 +1,6 @@
 import type { ApiResource, Discovery } from "../kube/discovery.js";
-import { joinApiVersion, splitApiVersion } from "../values/names.js";
-import { didYouMean } from "../values/suggest.js";
+import { joinApiVersion, splitApiVersion } from "../apimachinery/names.js";
+import { didYouMean } from "../errors/did-you-mean.js";
 import { getOwn } from "../values/value.js";
 import { type GroupKind, isSameKind, qualifiedKind } from "./member.js";
 
@@ -16,7 +16,9 @@ const FALLBACKS: Readonly<Record<string, readonly string[]>> = {
   "extensions/v1beta1": ["Ingress"],
   "route.openshift.io/v1": ["Route"],
 };
+/** Names that Applications use for kinds that Kubernetes calls otherwise. */
 const REAL_KINDS: Readonly<Record<string, string>> = { Endpoint: "Endpoints", Volume: "PersistentVolume" };
+/** Where a kind is now, if it has left the group that `FALLBACKS` gives. */
 const PRESENT_GROUPS: Readonly<Record<string, string>> = { Ingress: "networking.k8s.io" };
 
 export interface ResolvedKinds {
@@ -63,12 +65,12 @@ function resolveEntry(wanted: GroupKind, discovery: Discovery): { resource?: Api
 }
 
 function fallBack(written: string, resources: readonly ApiResource[]): ApiResource | undefined {
-  const home = Object.entries(FALLBACKS).find(([, kinds]) => kinds.includes(written))?.[0];
-  if (home === undefined) return undefined;
+  const usualApiVersion = Object.entries(FALLBACKS).find(([, kinds]) => kinds.includes(written))?.[0];
+  if (usualApiVersion === undefined) return undefined;
   const served = resources.filter(({ kind }) => kind === (getOwn(REAL_KINDS, written) ?? written));
   return (
-    served.find((resource) => joinApiVersion(resource) === home) ??
-    served.find(({ group }) => group === splitApiVersion(home).group) ??
+    served.find((resource) => joinApiVersion(resource) === usualApiVersion) ??
+    served.find(({ group }) => group === splitApiVersion(usualApiVersion).group) ??
     served.find(({ group }) => group === getOwn(PRESENT_GROUPS, written))
   );
 }

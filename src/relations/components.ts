@@ -1,11 +1,11 @@
 import { kubeError } from "../kube/errors.js";
 import { formatLabelSelector } from "../kube/selectors.js";
 import type { KubeClient } from "../kube/types.js";
-import { joinApiVersion } from "../values/names.js";
+import { joinApiVersion } from "../apimachinery/names.js";
 import { componentQuery } from "./application.js";
 import { openCluster } from "./cluster-reader.js";
 import { APPLICATION, compareMembers, isSameKind, type Member, memberKey } from "./member.js";
-import type { Place } from "./place.js";
+import type { NamespaceScope } from "./choose-one.js";
 import type { Readiness } from "./readiness.js";
 
 export type Component = Readiness & {
@@ -23,7 +23,11 @@ export type ComponentList = {
 };
 
 /** The objects that an `app.k8s.io` Application selects, in its own namespace or cluster-scoped. */
-export async function listComponents(client: KubeClient, name: string, place: Place = {}): Promise<ComponentList> {
+export async function listComponents(
+  client: KubeClient,
+  name: string,
+  place: NamespaceScope = {},
+): Promise<ComponentList> {
   const cluster = await openCluster(client);
   const resource = cluster.discovery.resources.find((candidate) => isSameKind(candidate, APPLICATION));
   if (resource === undefined) {

@@ -1,5 +1,5 @@
-import { groupBy } from "../values/group-by.js";
-import { splitApiVersion } from "../values/names.js";
+import { groupBy } from "../host/group-by.js";
+import { splitApiVersion } from "../apimachinery/names.js";
 import type { Component } from "./components.js";
 import { qualifiedKind } from "./member.js";
 import type { TreeNode } from "./tree.js";
@@ -8,14 +8,17 @@ interface Line {
   node: TreeNode;
   /** The index of the line that this one hangs from. */
   above: number | undefined;
-  /** The strokes that lead to it in a terminal. */
-  strokes: string;
+  /** The branches that lead to it in a terminal. */
+  prefix: string;
 }
 
 /** Rows for a table, the header first. */
-export function componentRows(components: readonly Component[], strokes: readonly string[] = []): string[][] {
-  const title = titler(components);
-  const rows = components.map((it, i) => [(strokes[i] ?? "") + title(it), it.namespace || "-", it.ready, it.reason]);
+export function componentRows(components: readonly Component[], prefixes: readonly string[] = []): string[][] {
+  const title = createTitleWriter(components);
+  const rows = components.map((component, index) => {
+    const { namespace, ready, reason } = component;
+    return [(prefixes[index] ?? "") + title(component), namespace || "-", ready, reason];
+  });
   return [["OBJECT", "NAMESPACE", "READY", "REASON"], ...rows];
 }
 
@@ -23,7 +26,7 @@ export function treeRows(root: TreeNode): string[][] {
   const lines = flatten(root);
   return componentRows(
     lines.map(({ node }) => node),
-    lines.map(({ strokes }) => strokes),
+    lines.map(({ prefix }) => prefix),
   );
 }
 
@@ -57,31 +60,36 @@ export function drawDot(root: TreeNode, { up = false } = {}): string {
 
 function toGraph(root: TreeNode, isUp: boolean): { labels: string[][]; arrows: number[][] } {
   const lines = flatten(root);
-  const title = titler(lines.map(({ node }) => node));
+  const title = createTitleWriter(lines.map(({ node }) => node));
   const state = { True: "ready", False: "not ready", Unknown: "" };
-  return {
-    labels: lines.map(({ node }) => [title(node), node.namespace, state[node.ready]].filter(Boolean)),
-    arrows: lines.flatMap(({ above }, i) => (above === undefined ? [] : [isUp ? [i, above] : [above, i]])),
-  };
+  const labels = lines.map(({ node }) => [title(node), node.namespace, state[node.ready]].filter(Boolean));
+  const arrows = lines.flatMap(({ above }, index) => {
+    if (above === undefined) return [];
+    return [isUp ? [index, above] : [above, index]];
+  });
+  return { labels, arrows };
 }
 
 function flatten(root: TreeNode): Line[] {
   const lines: Line[] = [];
   const visit = (line: Line, margin: string): void => {
-    const above = lines.push(line) - 1;
+    const above = lines.length;
+    lines.push(line);
     line.node.children.forEach((node, i, { length }) => {
       const isLast = i === length - 1;
-      visit({ node, above, strokes: margin + (isLast ? "└─ " : "├─ ") }, margin + (isLast ? "   " : "│  "));
+      visit({ node, above, prefix: margin + (isLast ? "└─ " : "├─ ") }, margin + (isLast ? "   " : "│  "));
     });
   };
-  visit({ node: root, above: undefined, strokes: "" }, "");
+  visit({ node: root, above: undefined, prefix: "" }, "");
   return lines;
 }
 
 /** Writes `Kind/name`, with the group where two groups have a kind of that name. */
-function titler(components: readonly Component[]): (component: Component) => string {
+function createTitleWriter(components: readonly Component[]): (component: Component) => string {
   const fullKind = ({ apiVersion, kind }: Component): string => qualifiedKind({ ...splitApiVersion(apiVersion), kind });
-  const byKind = [...groupBy(components, ({ kind }) => kind)];
-  const shared = new Set(byKind.filter(([, same]) => new Set(same.map(fullKind)).size > 1).map(([kind]) => kind));
-  return (component) => `${shared.has(component.kind) ? fullKind(component) : component.kind}/${component.name}`;
+  const ambiguous = new Set<string>();
+  for (const [kind, namesakes] of groupBy(components, (component) => component.kind)) {
+    if (new Set(namesakes.map(fullKind)).size > 1) ambiguous.add(kind);
+  }
+  return (component) => `${ambiguous.has(component.kind) ? fullKind(component) : component.kind}/${component.name}`;
 }

@@ -1,6 +1,6 @@
 import type { Discovery } from "../kube/discovery.js";
-import { CozyschemaError } from "../values/errors.js";
-import { groupBy } from "../values/group-by.js";
+import { CozyschemaError } from "../errors/errors.js";
+import { groupBy } from "../host/group-by.js";
 import { findLinks } from "./links.js";
 import { compareMembers, type Member } from "./member.js";
 
@@ -22,8 +22,9 @@ export interface Inventory {
  * Arranges the descendants of a member, or its ancestors, so that each has one place. Where several lead to it, it goes
  * under the one farthest from the root: a Pod under its ReplicaSet, although an Application selects both.
  */
-export function arrange(root: Member, { members, discovery }: Inventory, { up = false } = {}): Hierarchy {
+export function buildHierarchy(root: Member, { members, discovery }: Inventory, { up = false } = {}): Hierarchy {
   const { links, broken } = findLinks(members, discovery);
+  // The end of a link that is nearer to the root, and the other one.
   const [near, far] = up ? (["child", "parent"] as const) : (["parent", "child"] as const);
   const leaving = groupBy(links, (link) => link[near]);
   const arriving = groupBy(links, (link) => link[far]);
@@ -49,7 +50,9 @@ export function arrange(root: Member, { members, discovery }: Inventory, { up = 
   return { root, branches, warnings: [...new Set(relevant.map(({ warning }) => warning))] };
 }
 
-/** What the root leads to, each after all that lead to it, but for the last link of a cycle. */
+/**
+ * Everything that the root leads to, each member after all that lead to it. The link that closes a cycle is ignored.
+ */
 function sortTopologically(root: Member, next: (member: Member) => Member[]): Member[] {
   const seen = new Set<Member>();
   const finished: Member[] = [];

@@ -1,8 +1,8 @@
 import type { ApiResource, Discovery } from "../kube/discovery.js";
-import { CozyschemaError } from "../values/errors.js";
-import { groupBy } from "../values/group-by.js";
-import { joinApiVersion } from "../values/names.js";
-import { didYouMean } from "../values/suggest.js";
+import { CozyschemaError } from "../errors/errors.js";
+import { groupBy } from "../host/group-by.js";
+import { joinApiVersion } from "../apimachinery/names.js";
+import { didYouMean } from "../errors/did-you-mean.js";
 import { qualifiedKind } from "./member.js";
 
 /** `KIND/NAME` as a user types it. */
@@ -35,7 +35,8 @@ export function matchKinds(text: string, resources: readonly ApiResource[]): Api
   ];
   const tiers = byName.flatMap((named) => byGroup.map((isInGroup) => named.filter(isInGroup)));
   const matches = tiers.find((tier) => tier.length > 0) ?? [];
-  return [...groupBy(matches, qualifiedKind).values()].flatMap((versions) => versions.slice(0, 1));
+  const versionsByKind = groupBy(matches, qualifiedKind);
+  return [...versionsByKind.values()].flatMap((versions) => versions.slice(0, 1));
 }
 
 /** The one kind that text means. */

@@ -1,6 +1,6 @@
 import { pluralOf } from "../definitions/plural.js";
 import type { ApiResource } from "../kube/discovery.js";
-import { splitApiVersion } from "../values/names.js";
+import { splitApiVersion } from "../apimachinery/names.js";
 
 /** By API version, kinds with their short names. */
 type Table = Readonly<Record<string, readonly string[]>>;

@@ -12,12 +12,12 @@ import {
   isAlreadyLabelled,
   type LabelPlan,
   type LabelRequest,
-  withDescendants,
+  withDependents,
 } from "./label-plan.js";
 import { isSameKind, type Member, qualifiedKind } from "./member.js";
 import { mapInParallel } from "./parallel.js";
-import type { Place } from "./place.js";
-import { isInert } from "./readiness.js";
+import type { NamespaceScope } from "./choose-one.js";
+import { isReadyOnceCreated } from "./readiness.js";
 import { scanAround } from "./tree.js";
 
 export interface LabelOutcome extends Assignment {
@@ -43,7 +43,7 @@ export async function labelInCluster(
         path: resourcePath({ ...addressOf(resource, child.namespace), name: child.name }),
         query: { fieldManager: "cozyschema-label", dryRun: request.dryRun ? "All" : undefined },
         body: { metadata: { labels: parentLabels(parent) } },
-        accept: isInert(qualifiedKind(child)) ? METADATA_ONLY : undefined,
+        accept: isReadyOnceCreated(qualifiedKind(child)) ? METADATA_ONLY : undefined,
       });
       return assignment;
     } catch (error) {
@@ -55,7 +55,7 @@ export async function labelInCluster(
 }
 
 async function plan(cluster: ClusterReader, request: LabelRequest): Promise<LabelPlan> {
-  const find = (object: string, place: Place): Promise<Member> => {
+  const find = (object: string, place: NamespaceScope): Promise<Member> => {
     const { kind, name } = parseObjectName(object);
     return cluster.find(findKind(kind, cluster.discovery), name, place);
   };
@@ -67,6 +67,6 @@ async function plan(cluster: ClusterReader, request: LabelRequest): Promise<Labe
   const inventory = await scanAround(cluster, named, request.namespace);
   const isInScope = ({ namespace }: Member): boolean =>
     request.allNamespaces === true || namespace === request.namespace;
-  const children = named.length > 0 ? withDescendants(named, inventory) : inventory.members.filter(isInScope);
+  const children = named.length > 0 ? withDependents(named, inventory) : inventory.members.filter(isInScope);
   return assignOwners(children, inventory, request);
 }

@@ -1,6 +1,6 @@
 import type { ApiResource } from "../kube/discovery.js";
 import { type Parent, parentLabels } from "../kube/parent-labels.js";
-import { CozyschemaError, type Location } from "../values/errors.js";
+import { CozyschemaError, type Location } from "../errors/errors.js";
 import { mapAt, type Path } from "../values/path.js";
 import { isMap, type Value, type Values } from "../values/value.js";
 import { matchKinds, parseObjectName } from "./kind-names.js";
@@ -12,11 +12,11 @@ import {
   isSameObject,
   type LabelPlan,
   type LabelRequest,
-  withDescendants,
+  withDependents,
 } from "./label-plan.js";
 import { findInManifests, findManifestKind, type Manifests, objectsIn, readManifests } from "./manifests.js";
-import { describeObject, isSameKind, type Member } from "./member.js";
-import { chooseOne } from "./place.js";
+import { describeMember, isSameKind, type Member } from "./member.js";
+import { chooseOne } from "./choose-one.js";
 
 export interface ManifestLabelling extends LabelPlan {
   /** Sets the labels in one of the documents, or in a copy of one, and returns it. */
@@ -33,7 +33,7 @@ export function labelManifests(documents: readonly Value[], request: LabelReques
     if (parent.namespace || !isNamespaced || request.parentNamespace === "") return { child, parent };
     const namespace = child.namespace || "default";
     if (child.namespace === "")
-      warnings.add(`${describeObject(parent)} is taken to be in default; -n gives another namespace`);
+      warnings.add(`${describeMember(parent)} is taken to be in default; -n gives another namespace`);
     return { child, parent: { ...parent, namespace } };
   });
   const parents = new Map<Member | undefined, Parent>(assignments.map(({ child, parent }) => [child, parent]));
@@ -58,7 +58,7 @@ export function labelManifests(documents: readonly Value[], request: LabelReques
 function plan(manifests: Manifests, request: LabelRequest): LabelPlan {
   const named = request.objects.map((object) => findInManifests(manifests, parseObjectName(object), request));
   if (request.parent === undefined) {
-    return assignOwners(named.length > 0 ? withDescendants(named, manifests) : manifests.members, manifests, request);
+    return assignOwners(named.length > 0 ? withDependents(named, manifests) : manifests.members, manifests, request);
   }
   const parent = findParent(manifests, request.parent, request);
   const others = manifests.members.filter((member) => !isSameObject(member, parent));

@@ -1,13 +1,13 @@
 import type { ApiResource } from "../kube/discovery.js";
-import { groupBy } from "../values/group-by.js";
-import { splitApiVersion } from "../values/names.js";
+import { groupBy } from "../host/group-by.js";
+import { splitApiVersion } from "../apimachinery/names.js";
 import { listAt, mapAt, stringAt, valueAt } from "../values/path.js";
 import { isMap, type Value, type Values } from "../values/value.js";
 import type { Inventory } from "./hierarchy.js";
 import { findKind, matchKinds, type ObjectName } from "./kind-names.js";
 import { guessResource, KNOWN_KINDS } from "./known-kinds.js";
 import { isSameKind, type Member, memberKey, qualifiedKind, toMember } from "./member.js";
-import { chooseOne, type Place } from "./place.js";
+import { chooseOne, type NamespaceScope } from "./choose-one.js";
 
 export interface Manifests extends Inventory {
   /** The member that an object of these documents stands for. */
@@ -61,12 +61,13 @@ export function findManifestKind({ members, discovery }: Inventory, text: string
   return findKind(text, matchKinds(text, resources).length > 0 ? { ...discovery, resources } : discovery);
 }
 
-export function findInManifests(inventory: Inventory, { kind, name }: ObjectName, place: Place): Member {
+export function findInManifests(inventory: Inventory, { kind, name }: ObjectName, place: NamespaceScope): Member {
   const resource = findManifestKind(inventory, kind);
   const members = inventory.members.filter((member) => isSameKind(member, resource));
   return chooseOne(members, { kind: resource.kind, name }, place);
 }
 
+/** What discovery would list for a CRD among the manifests. */
 function definedKinds({ object, kind }: WrittenObject): ApiResource[] {
   if (kind !== "CustomResourceDefinition") return [];
   const names = mapAt(object, "spec", "names");

@@ -1,4 +1,4 @@
-import { splitApiVersion } from "../values/names.js";
+import { splitApiVersion } from "../apimachinery/names.js";
 import { listAt, mapAt, stringAt, stringMapAt, valueAt } from "../values/path.js";
 import { compareStrings, type Values } from "../values/value.js";
 import { type Readiness, readinessOf } from "./readiness.js";
@@ -9,7 +9,7 @@ export interface GroupKind {
   kind: string;
 }
 
-export interface Owner extends GroupKind {
+export interface OwnerReference extends GroupKind {
   version: string;
   name: string;
   uid: string;
@@ -24,7 +24,7 @@ export interface Member extends GroupKind {
   name: string;
   uid: string;
   labels: Record<string, string>;
-  owners: Owner[];
+  owners: OwnerReference[];
   readiness: Readiness;
   /** Only of an Application. */
   spec: Values | undefined;
@@ -69,7 +69,7 @@ export function memberKey({ group, kind, namespace, name }: Member): string {
   return JSON.stringify([group, kind, namespace, name]);
 }
 
-export function describeObject(object: { kind: string; name: string; namespace?: string | undefined }): string {
+export function describeMember(object: { kind: string; name: string; namespace?: string | undefined }): string {
   return `${object.kind}/${object.name}${object.namespace ? ` in ${object.namespace}` : ""}`;
 }
 

@@ -11,7 +11,7 @@ const READY: Readiness = { ready: "True", reason: "" };
 const UNKNOWN: Readiness = { ready: "Unknown", reason: "" };
 
 /** Kinds that report nothing, and are ready once they exist. */
-const INERT_KINDS = new Set([
+const READY_ONCE_CREATED = new Set([
   "ConfigMap",
   "Endpoints",
   "LimitRange",
@@ -45,15 +45,16 @@ const RULES: Readonly<Record<string, (object: Values) => Readiness>> = {
 };
 
 /** Whether an object's metadata is all that its readiness needs. Secrets are among these. */
-export function isInert(qualifiedKind: string): boolean {
-  return INERT_KINDS.has(qualifiedKind);
+export function isReadyOnceCreated(qualifiedKind: string): boolean {
+  return READY_ONCE_CREATED.has(qualifiedKind);
 }
 
 export function readinessOf(object: Values, qualifiedKind: string): Readiness {
   if (stringAt(object, "metadata", "deletionTimestamp") !== undefined) return notReady("Terminating");
-  if (isInert(qualifiedKind)) return stringAt(object, "metadata", "uid") === undefined ? UNKNOWN : READY;
+  if (isReadyOnceCreated(qualifiedKind)) return stringAt(object, "metadata", "uid") === undefined ? UNKNOWN : READY;
   if (mapAt(object, "status") === undefined) return UNKNOWN;
   const readiness = (getOwn(RULES, qualifiedKind) ?? conditions)(object);
+  // A status with no observedGeneration is taken to be up to date.
   const observed = valueAt(object, "status", "observedGeneration");
   const isOutdated = Number(observed ?? Infinity) < Number(valueAt(object, "metadata", "generation"));
   return readiness.ready === "True" && isOutdated ? notReady("Reconciling") : readiness;
@@ -90,7 +91,8 @@ function pod(object: Values): Readiness {
   const current = stringAt(object, "status", "phase") ?? "";
   if (current === "Succeeded" || conditions(object).ready === "True") return { ready: "True", reason: current };
   const containers = ["initContainerStatuses", "containerStatuses"].flatMap((list) => listAt(object, "status", list));
-  return notReady(containers.map((status) => stringAt(status, "state", "waiting", "reason")).find(Boolean) ?? current);
+  const waitingReason = containers.map((status) => stringAt(status, "state", "waiting", "reason")).find(Boolean);
+  return notReady(waitingReason ?? current);
 }
 
 function phase(object: Values, ...good: string[]): Readiness {

@@ -2,11 +2,11 @@ import type { KubeClient } from "../kube/types.js";
 import type { Value } from "../values/value.js";
 import { type ClusterReader, openCluster } from "./cluster-reader.js";
 import { type Component, toComponent } from "./components.js";
-import { arrange, type Hierarchy, type Inventory } from "./hierarchy.js";
+import { buildHierarchy, type Hierarchy, type Inventory } from "./hierarchy.js";
 import { findKind, parseObjectName } from "./kind-names.js";
 import { findInManifests, readManifests } from "./manifests.js";
 import { type Member, memberKey } from "./member.js";
-import type { Place } from "./place.js";
+import type { NamespaceScope } from "./choose-one.js";
 
 export type TreeNode = Component & { children: TreeNode[] };
 
@@ -16,7 +16,7 @@ export interface Tree {
   warnings: string[];
 }
 
-export interface TreeOptions extends Place {
+export interface TreeOptions extends NamespaceScope {
   /** Follows links the other way, so that the `children` of a node are its parents. */
   up?: boolean | undefined;
 }
@@ -27,7 +27,7 @@ export async function readTree(client: KubeClient, object: string, options: Tree
   const cluster = await openCluster(client);
   const root = await cluster.find(findKind(kind, cluster.discovery), name, options);
   const inventory = await scanAround(cluster, [root], root.namespace || options.namespace);
-  const hierarchy = arrange(root, inventory, options);
+  const hierarchy = buildHierarchy(root, inventory, options);
   await cluster.addReadiness([...hierarchy.branches.keys()]);
   return { root: toNode(hierarchy, root), warnings: [...cluster.warnings(), ...hierarchy.warnings] };
 }
@@ -36,7 +36,7 @@ export async function readTree(client: KubeClient, object: string, options: Tree
 export function treeOfManifests(documents: readonly Value[], object: string, options: TreeOptions = {}): Tree {
   const inventory = readManifests(documents, options.namespace);
   const root = findInManifests(inventory, parseObjectName(object), options);
-  const hierarchy = arrange(root, inventory, options);
+  const hierarchy = buildHierarchy(root, inventory, options);
   return { root: toNode(hierarchy, root), warnings: hierarchy.warnings };
 }
 

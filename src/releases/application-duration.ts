@@ -1,4 +1,4 @@
-import { formatNanoseconds, MILLISECOND, parseNanoseconds } from "../values/go/duration.js";
+import { formatNanoseconds, MILLISECOND, parseNanoseconds } from "../go/duration.js";
 
 const PART = /\d+(?:\.\d+)?(?:ms|s|m|h)/g;
 

@@ -1,5 +1,6 @@
 import { listAt, mapAt, stringAt, stringMapAt } from "../values/path.js";
-import { isEqual, setOwn, type Value, type Values } from "../values/value.js";
+import { copyMap, isEqual, setOwn, type Value, type Values } from "../values/value.js";
+import { ownersOf, withOwners } from "./application-owners.js";
 
 /** What a tenant's labels, annotations and finalizers start with on the release, which keeps them from all others. */
 export const TENANT_PREFIX = "apps.cozystack.io-";
@@ -15,8 +16,6 @@ const SHARED_FIELDS = [
   "creationTimestamp",
   "deletionTimestamp",
   "deletionGracePeriodSeconds",
-  // With one uid, application and release are one object to the garbage collector: both must name the same owners.
-  "ownerReferences",
 ];
 
 /** The metadata of the application that a release holds. */
@@ -25,6 +24,7 @@ export function applicationMetadata(release: Values, prefix: string): Values {
   const metadata: Values = { name: (stringAt(stored, "name") ?? "").slice(prefix.length) };
   setOrRemove(metadata, "generateName", stringAt(stored, "generateName")?.slice(prefix.length));
   for (const field of SHARED_FIELDS) setOrRemove(metadata, field, stored[field]);
+  setOrRemove(metadata, "ownerReferences", ownersOf(release));
   for (const field of ["labels", "annotations"]) {
     const shown: Values = {};
     for (const [key, value] of Object.entries(mapAt(stored, field) ?? {})) {
@@ -42,8 +42,12 @@ export function applicationMetadata(release: Values, prefix: string): Values {
 }
 
 /** A copy of the release with the application's labels, annotations, finalizers and owners. The rest is kept. */
-export function withApplicationMetadata(release: Values, wanted: Values): Values {
-  const metadata = { ...mapAt(release, "metadata") };
+export function withApplicationMetadata(
+  release: Values,
+  wanted: Values,
+  options: { keepsOwnersAside: boolean },
+): Values {
+  const metadata = copyMap(mapAt(release, "metadata"));
   for (const field of ["labels", "annotations"]) {
     const others = Object.entries(stringMapAt(metadata, field)).filter(([key]) => !key.startsWith(TENANT_PREFIX));
     const own = Object.entries(stringMapAt(wanted, field)).map(([key, value]) => [TENANT_PREFIX + key, value] as const);
@@ -54,8 +58,7 @@ export function withApplicationMetadata(release: Values, wanted: Values): Values
   if (!isEqual(own, finalizers.filter(isTenantsFinalizer))) {
     setOrRemove(metadata, "finalizers", [...finalizers.filter((name) => !isTenantsFinalizer(name)), ...own]);
   }
-  setOrRemove(metadata, "ownerReferences", listAt(wanted, "ownerReferences"));
-  return { ...release, metadata };
+  return withOwners({ ...release, metadata }, listAt(wanted, "ownerReferences"), options);
 }
 
 export function finalizersOf(metadata: Values | undefined): string[] {
@@ -73,6 +76,6 @@ function isTenantsFinalizer(storedName: string): boolean {
 /** Kubernetes leaves out metadata that is empty. */
 function setOrRemove(metadata: Values, field: string, value: Value | undefined): void {
   const isEmpty = typeof value === "object" && Object.keys(value ?? {}).length === 0;
-  if (value === undefined || value === "" || isEmpty) delete metadata[field];
-  else metadata[field] = value;
+  if (value !== undefined && value !== "" && !isEmpty) metadata[field] = value;
+  else if (field in metadata) delete metadata[field];
 }

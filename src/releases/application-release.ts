@@ -1,11 +1,12 @@
 import type { Definition } from "../definitions/types.js";
 import { parentLabels } from "../kube/parent-labels.js";
-import { CozyschemaError } from "../values/errors.js";
+import { CozyschemaError } from "../errors/errors.js";
 import { listAt, mapAt, stringAt, stringMapAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
 import { normalizeDuration } from "./application-duration.js";
 import type { ApplicationType } from "./application.js";
 import { identityLabels } from "./identity.js";
+import { PLATFORM_VALUES } from "./stored.js";
 
 /** Helm's limit, which leaves room for the suffixes that charts add. */
 export const MAX_RELEASE_NAME_LENGTH = 53;
@@ -61,7 +62,7 @@ export function newRelease(type: ApplicationType, application: NewApplication, s
     },
     spec: {
       chartRef: mapAt(template, "chartRef") ?? {},
-      valuesFrom: [{ kind: "Secret", name: "cozystack-values" }],
+      valuesFrom: [PLATFORM_VALUES],
       interval: settings.interval,
       maxHistory: settings.maxHistory,
       install: action(installTimeout ?? settings.installTimeout),

@@ -1,44 +1,35 @@
 import type { Definition } from "../definitions/types.js";
-import { CozyschemaError } from "../values/errors.js";
-import { MAX_NESTING } from "../values/json.js";
-import { listAt, stringAt } from "../values/path.js";
-import { filterKeys, isMap, type Value, type Values } from "../values/value.js";
+import { listAt, stringAt, valueAt } from "../values/path.js";
+import { filterKeys, isMap, type Values } from "../values/value.js";
 import { applicationMetadata } from "./application-metadata.js";
-import { storedOf } from "./stored.js";
 
 const SHOWN_CONDITIONS: readonly unknown[] = ["Ready", "Released"];
 const CONDITION_FIELDS = ["type", "status", "reason", "message", "lastTransitionTime", "observedGeneration"];
+/** What Flux's CRD gives a release that its controller has not seen yet. */
+const NOT_OBSERVED = -1;
 
 /** One kind, as the clients of one version see it. */
-export interface ApplicationType {
+export interface ApplicationType<Kind = Definition> {
   group: string;
-  definition: Definition;
+  definition: Kind;
   version: string;
 }
 
-/** The application that a release holds. Throws if its values cannot be converted. */
-export function readApplication(release: Values, type: ApplicationType): Values {
-  const stored = storedOf(release);
-  // The cluster stores values that are deep enough to overflow the stack of whatever walks them.
-  if (nestsDeeperThan(MAX_NESTING, stored.values)) {
-    throw new CozyschemaError("limit-exceeded", `its values nest more than ${MAX_NESTING} deep`);
-  }
-  return assemble(release, type, { spec: type.definition.converter.read(stored, type.version) });
-}
-
-/** Everything but the spec, which even a release that cannot be converted has. */
-export function readApplicationShell(release: Values, type: ApplicationType): Values {
-  return assemble(release, type, {});
-}
-
-function nestsDeeperThan(levels: number, value: Value): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levels === 0 || Object.values(value).some((item) => nestsDeeperThan(levels - 1, item));
-}
-
-function assemble(release: Values, { group, definition, version }: ApplicationType, content: Values): Values {
+/** An application's shell: everything but the spec, which even a release that cannot be converted has. */
+export function readApplicationShell(
+  release: Values,
+  { group, definition, version }: ApplicationType<Pick<Definition, "kind" | "prefix">>,
+): Values {
   const metadata = applicationMetadata(release, definition.prefix);
-  return { apiVersion: `${group}/${version}`, kind: definition.kind, metadata, ...content, ...statusOf(release) };
+  return { apiVersion: `${group}/${version}`, kind: definition.kind, metadata, status: statusOf(release) };
+}
+
+/** The whole application, with its fields in the usual order. */
+export function withSpec(shell: Values, spec: Values): Values {
+  const application = filterKeys(shell, (key) => key !== "status");
+  application.spec = spec;
+  application.status = shell.status ?? {};
+  return application;
 }
 
 function statusOf(release: Values): Values {
@@ -47,6 +38,22 @@ function statusOf(release: Values): Values {
     .filter(isMap)
     .filter(({ type }) => SHOWN_CONDITIONS.includes(type))
     .map((condition) => filterKeys(condition, (key) => CONDITION_FIELDS.includes(key)));
-  if (!version && conditions.length === 0) return {};
-  return { status: { ...(version && { version }), ...(conditions.length > 0 && { conditions }) } };
+  return {
+    observedGeneration: observedGeneration(release),
+    ...(version && { version }),
+    ...(conditions.length > 0 && { conditions }),
+  };
+}
+
+/**
+ * Helm, Flux and others wait until this equals `metadata.generation`, and take an object without it for ready at once:
+ * https://github.com/kubernetes-sigs/cli-utils/blob/master/pkg/kstatus/README.md
+ *
+ * A reconcile that was under way during a write can report the new generation, though it tried the one before.
+ */
+function observedGeneration(release: Values): number {
+  const observed = valueAt(release, "status", "observedGeneration");
+  const attempted = valueAt(release, "status", "lastAttemptedGeneration");
+  if (typeof observed !== "number") return NOT_OBSERVED;
+  return typeof attempted === "number" ? Math.min(observed, attempted) : observed;
 }

@@ -1,37 +1,43 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { rolloutOf } from "../definitions/rollout.js";
 import type { Definition } from "../definitions/types.js";
 import type { KubeClient } from "../kube/types.js";
-import { CozyschemaError, messageOf } from "../values/errors.js";
+import { CozyschemaError, messageOf } from "../errors/errors.js";
 import { listAt, stringAt } from "../values/path.js";
 import { type Chart, type ChartVersions, createChartVersions } from "./chart-version.js";
 import { type Artifact, downloadArtifact, readExpectedVersion } from "./charts/artifact.js";
 import { AnswerCache } from "./charts/cache.js";
 import { type ChartSource, describeSource, readSource, sourceOf } from "./charts/source.js";
 
-/** How stale the view of a source may be. It also bounds the reads of one source to four a second. */
+/** How stale our copy of a source may be. It also bounds the reads of one source to four a second. */
 const SOURCE_LIFETIME_MS = 250;
 const DOWNLOAD_RETRY_MS = 2000;
 
 export interface ClusterChartOptions {
   /** How long a caller waits for a download. After that the chart is unreadable until the download ends. */
-  patienceMs?: number;
+  downloadWaitMs?: number;
+  /** Downloads no artifact that the controller has read. From outside the cluster, each try may take until a timeout. */
+  prefersPublished?: boolean;
 }
 
 /** Reads what each release's chart expects from the artifact that its Flux source offers. */
 export function clusterChartVersions(client: KubeClient, options: ClusterChartOptions = {}): ChartVersions {
-  const readArtifact = createArtifactReader(options.patienceMs ?? 3000);
+  const readArtifact = createArtifactReader(options.downloadWaitMs ?? 3000);
   const sources = new AnswerCache<Chart>(SOURCE_LIFETIME_MS);
 
   async function readChart(definition: Definition, source: ChartSource): Promise<Chart> {
     const label = describeSource(source);
     try {
       const object = await readSource(client, source);
-      if (object === undefined) return { kind: "no-source" };
+      if (object === "not-installed") return { kind: "no-source" };
+      if (object === "missing") return { kind: "missing", reason: `${label} does not exist` };
       const [url, digest] = ["url", "digest"].map((field) => stringAt(object, "status", "artifact", field));
       if (url === undefined || digest === undefined) return unreadable(`${label} has no artifact yet`);
+      const published = publishedChart(definition, digest);
+      if (published !== undefined && options.prefersPublished) return published;
       const chart = await readArtifact({ url, digest });
       if (chart.kind !== "unreadable") return chart;
-      return publishedChart(definition, digest) ?? unreadable(`cannot read the artifact of ${label}: ${chart.reason}`);
+      return published ?? unreadable(`cannot read the artifact of ${label}: ${chart.reason}`);
     } catch (error) {
       return unreadable(`cannot read ${label}: ${messageOf(error)}`);
     }
@@ -43,10 +49,10 @@ export function clusterChartVersions(client: KubeClient, options: ClusterChartOp
   });
 }
 
-function createArtifactReader(patienceMs: number): (artifact: Artifact) => Promise<Chart> {
+function createArtifactReader(downloadWaitMs: number): (artifact: Artifact) => Promise<Chart> {
   // What a digest holds never changes, so an answer from verified bytes is final, even if it is a failure.
   const byDigest = new Map<string, Chart>();
-  const attempts = new AnswerCache<Chart>(DOWNLOAD_RETRY_MS);
+  const recentDownloads = new AnswerCache<Chart>(DOWNLOAD_RETRY_MS);
   const downloading = new Set<string>();
 
   async function download(artifact: Artifact): Promise<Chart> {
@@ -63,15 +69,15 @@ function createArtifactReader(patienceMs: number): (artifact: Artifact) => Promi
   return async (artifact) => {
     const key = `${artifact.digest} ${artifact.url}`;
     const slow = unreadable("its download has not finished");
-    const attempt = async (): Promise<Chart> => {
+    const downloadOnce = async (): Promise<Chart> => {
       if (downloading.has(key)) return slow;
       downloading.add(key);
       const chart = download(artifact)
         .catch(downloadFailure)
         .finally(() => downloading.delete(key));
-      return Promise.race([chart, delay(patienceMs, slow, { ref: false })]);
+      return Promise.race([chart, delay(downloadWaitMs, slow, { ref: false })]);
     };
-    return byDigest.get(artifact.digest) ?? attempts.get(key, attempt);
+    return byDigest.get(artifact.digest) ?? recentDownloads.get(key, downloadOnce);
   };
 }
 
@@ -82,8 +88,8 @@ function downloadFailure(error: unknown): Chart {
 }
 
 /** What the controller found in an artifact. A terminal outside the cluster cannot reach Flux's file server. */
-function publishedChart({ object }: Definition, digest: string): Chart | undefined {
-  const entry = listAt(object, "status", "charts").find((chart) => stringAt(chart, "digest") === digest);
+function publishedChart(definition: Definition, digest: string): Chart | undefined {
+  const entry = listAt(rolloutOf(definition), "status", "charts").find((chart) => stringAt(chart, "digest") === digest);
   return entry === undefined ? undefined : { kind: "read", digest, expects: stringAt(entry, "expectsVersion") };
 }
 

@@ -1,6 +1,8 @@
 import { resourcePath } from "../kube/paths.js";
 import { clusterSource } from "../kube/source.js";
 import type { KubeClient } from "../kube/types.js";
+import { mapAt } from "../values/path.js";
+import { filterKeys, type Values } from "../values/value.js";
 import { HELM_RELEASES, keyOf } from "./identity.js";
 import type { ReleaseStore } from "./store.js";
 
@@ -20,12 +22,8 @@ export function createClusterStore(client: KubeClient): ReleaseStore {
       return client.request({ method: "POST", path, query: dryRunQuery(options), body: release });
     },
     async update(release, options) {
-      return client.request({
-        method: "PUT",
-        path: pathOf(keyOf(release)),
-        query: dryRunQuery(options),
-        body: release,
-      });
+      const path = pathOf(keyOf(release));
+      return client.request({ method: "PUT", path, query: dryRunQuery(options), body: updateOf(release) });
     },
     async delete(key, options = {}) {
       const body = { ...options, apiVersion: "v1", kind: "DeleteOptions" };
@@ -33,6 +31,13 @@ export function createClusterStore(client: KubeClient): ReleaseStore {
       return answer.kind === "Status" ? undefined : answer;
     },
   };
+}
+
+/** kube-apiserver keeps its own managed fields and status when an update has none, and has less to decode. */
+function updateOf(release: Values): Values {
+  const update = filterKeys(release, (key) => key !== "status");
+  update.metadata = filterKeys(mapAt(release, "metadata"), (key) => key !== "managedFields");
+  return update;
 }
 
 function dryRunQuery(options: { dryRun?: boolean } = {}): { dryRun: string | undefined } {

@@ -1,32 +1,50 @@
-import { type Informer, startInformer } from "../kube/informer.js";
+import { LRUCache } from "lru-cache";
+import { type Informer, objectKey, startInformer, resourceVersionOf } from "../kube/informer.js";
 import { formatLabelSelector } from "../kube/selectors.js";
-import { pack, type Packed, unpack } from "../values/packed.js";
-import { mapAt } from "../values/path.js";
-import { filterKeys, type Values } from "../values/value.js";
+import type { Values } from "../values/value.js";
 import { groupSelector } from "./identity.js";
+import { PackedRelease } from "./packed-release.js";
 import type { ReleaseKey, ReleaseStore } from "./store.js";
 
 /** Few clients ask for such reads, so the memory and the watch are given back once they stop. */
 const IDLE_MS = 10 * 60_000;
 /** Each start lists every release, which a cluster that is in trouble must not be asked for on each read. */
-const PAUSE_AFTER_FAILURE_MS = 30_000;
+export const PAUSE_AFTER_FAILURE_MS = 30_000;
+/** A watch is behind on a write for a moment only, so few of them need to be remembered. */
+const REMEMBERED_WRITES = 1000;
+
+/** The releases that the migration controller holds in memory. */
+export interface WatchedReleases {
+  /** Whether this replica is the one that migrates, and so watches the releases of every kind. */
+  readonly isWatching: boolean;
+  /** By `namespace/name`. Nothing, if the release is unknown or its watch has failed lately. */
+  find(key: string): Values | undefined;
+}
+
+export interface MirroredStore extends ReleaseStore {
+  recall(key: ReleaseKey): Values | undefined;
+  /** Lets the controller's watches serve, so that the replica that migrates holds each release only once. */
+  useWatchesOf(controller: WatchedReleases): void;
+}
 
 interface Mirror {
-  releases: Informer<Packed>;
+  releases: Informer<PackedRelease>;
   idle: NodeJS.Timeout;
   stop: () => void;
 }
 
 /**
- * Answers a `get` with `resourceVersion=0`, which accepts any form of a release, from a watch of the group's releases.
- * The first such read starts the watch. What it does not hold is read from `store`, so it never causes a 404.
+ * Answers a `get` with `resourceVersion=0`, which accepts any form of a release, from a watch. Unless the controller has
+ * one, the first such read starts it. What no watch holds is read from `store`, so a watch never causes a 404.
  */
 export function withMirror(
   store: ReleaseStore,
   { group, signal }: { group: string; signal: AbortSignal },
-): ReleaseStore {
+): MirroredStore {
+  let controller: WatchedReleases | undefined;
   let mirror: Mirror | undefined;
   let pausedUntil = 0;
+  const writtenVersions = new LRUCache<string, number>({ max: REMEMBERED_WRITES });
   signal.addEventListener("abort", () => mirror?.stop());
 
   function start(): Mirror {
@@ -44,27 +62,39 @@ export function withMirror(
       pausedUntil = performance.now() + PAUSE_AFTER_FAILURE_MS;
       stop();
     };
-    const releases = startInformer({ source: store, query, keep: slim, onError, signal: stopping.signal });
+    const keep = (release: Values): PackedRelease => new PackedRelease(release);
+    const releases = startInformer({ source: store, query, keep, onError, signal: stopping.signal });
     return { releases, idle, stop };
   }
 
-  function recall({ namespace, name }: ReleaseKey): Values | undefined {
-    if (performance.now() < pausedUntil) return undefined;
+  function keepWatching(): void {
+    if (controller?.isWatching) return mirror?.stop();
+    if (signal.aborted || performance.now() < pausedUntil) return;
     mirror ??= start();
     mirror.idle.refresh();
-    const packed = mirror.releases.items.get(`${namespace}/${name}`);
-    return packed === undefined ? undefined : unpack(packed);
+  }
+
+  function recall({ namespace, name }: ReleaseKey): Values | undefined {
+    const key = `${namespace}/${name}`;
+    const release = controller?.find(key) ?? mirror?.releases.items.get(key)?.unpack();
+    const isBehindOurWrite =
+      release !== undefined && Number(resourceVersionOf(release)) < (writtenVersions.get(key) ?? 0);
+    return isBehindOurWrite ? undefined : release;
   }
 
   return {
     ...store,
+    recall,
+    useWatchesOf: (watched) => void (controller = watched),
     async get(key, query) {
-      return (query?.resourceVersion === "0" && !signal.aborted ? recall(key) : undefined) ?? store.get(key, query);
+      if (query?.resourceVersion !== "0") return store.get(key, query);
+      keepWatching();
+      return recall(key) ?? store.get(key, query);
+    },
+    async update(release, options) {
+      const stored = await store.update(release, options);
+      writtenVersions.set(objectKey(stored), Number(resourceVersionOf(stored)));
+      return stored;
     },
   };
-}
-
-/** No reader of an application sees the release's own managed fields, which are much of its size. */
-function slim(release: Values): Packed {
-  return pack({ ...release, metadata: filterKeys(mapAt(release, "metadata"), (key) => key !== "managedFields") });
 }

@@ -30,6 +30,8 @@ export interface ReleaseList {
 export interface ReleaseStore {
   /** With a `resourceVersion`, any form that is not older will do, which spares etcd a read. */
   get(key: ReleaseKey, query?: { resourceVersion?: string | undefined }): Promise<Values>;
+  /** A release as a watch last showed it, with no request. It may be out of date, and has only part of its status. */
+  recall?(key: ReleaseKey): Values | undefined;
   list(selection: ReleaseSelection): Promise<ReleaseList>;
   watch(selection: ReleaseSelection): Promise<AsyncIterable<WatchEvent>>;
   create(release: Values, options?: { dryRun?: boolean }): Promise<Values>;

@@ -1,5 +1,5 @@
-export { checkSchema } from "./check/check-schema.js";
-export { compileSchema } from "./compile.js";
+export { checkStructuralSchema } from "./check/check-schema.js";
+export { compileStructuralSchema } from "./compile.js";
 export { toCrdSchema } from "./crd-schema.js";
 export {
   type Aggregate,

@@ -65,10 +65,6 @@ export function numberAt(schema: Values, keyword: string): number | undefined {
   return typeof value === "number" || typeof value === "bigint" ? Number(value) : undefined;
 }
 
-export function stringsAt(schema: Values, keyword: string): string[] {
-  return listAt(schema, keyword).filter((item) => typeof item === "string");
-}
-
 interface Subschema {
   schema: Values;
   /** The way to it from its parent. */

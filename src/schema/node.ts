@@ -1,4 +1,4 @@
-import { mapAt, type Path } from "../values/path.js";
+import { mapAt, type Path, stringsAt } from "../values/path.js";
 import { isMap, type Value, type Values } from "../values/value.js";
 import {
   EMBEDDED_RESOURCE,
@@ -8,7 +8,6 @@ import {
   LIST_TYPE,
   MAP_TYPE,
   PRESERVE_UNKNOWN,
-  stringsAt,
 } from "./keywords.js";
 import type { Dialect, SchemaNode } from "./types.js";
 
@@ -18,7 +17,7 @@ const NO_PROPERTIES: ReadonlyMap<string, SchemaNode> = new Map();
 
 /** Reads the structure of a schema. It never fails: a keyword that makes no sense counts as absent. */
 export function buildNode(source: Values, dialect: Dialect, isInOpenList = false): SchemaNode {
-  const type = typeOf(source, dialect);
+  const type = schemaTypeOf(source, dialect);
   const properties = Object.entries(mapAt(source, "properties") ?? {});
   const keepsUnknown = isInOpenList || source[PRESERVE_UNKNOWN] === true || (dialect === "helm" && isFreeForm(source));
   const listType = source[LIST_TYPE];
@@ -45,7 +44,7 @@ export function buildNode(source: Values, dialect: Dialect, isInOpenList = false
   };
 }
 
-function typeOf(source: Values, dialect: Dialect): SchemaNode["type"] {
+function schemaTypeOf(source: Values, dialect: Dialect): SchemaNode["type"] {
   if (source[INT_OR_STRING] === true) return "int-or-string";
   const declared = TYPES.find((type) => type === source.type);
   if (declared !== undefined || dialect === "crd") return declared;
@@ -55,7 +54,7 @@ function typeOf(source: Values, dialect: Dialect): SchemaNode["type"] {
 
 /** Whether a schema for Helm values says nothing about what lies inside its value. */
 function isFreeForm(source: Values): boolean {
-  const type = typeOf(source, "helm");
+  const type = schemaTypeOf(source, "helm");
   if (type === "array") return !isSet(source, "items");
   if (type !== "object") return type === undefined;
   if (source.additionalProperties === true) return true;
@@ -64,7 +63,7 @@ function isFreeForm(source: Values): boolean {
 
 /** In JSON Schema a null is as good as any other value where no type is asked for. */
 function acceptsAnything(source: Values): boolean {
-  return typeOf(source, "helm") === undefined && source[PRESERVE_UNKNOWN] !== true && !isSet(source, "default");
+  return schemaTypeOf(source, "helm") === undefined && source[PRESERVE_UNKNOWN] !== true && !isSet(source, "default");
 }
 
 /**

@@ -24,7 +24,10 @@ const itemFields: ReadonlyMap<string, readonly string[]> = new Map([
   ["managedFields", ["manager", "operation", "apiVersion", "time", "fieldsType", "fieldsV1", "subresource"]],
 ]);
 
-/** An embedded resource's metadata as it is after a trip through ObjectMeta: no unknown fields and no empty ones. */
+/**
+ * An embedded resource's metadata as it is after a trip through ObjectMeta: no unknown fields and no empty ones.
+ * https://github.com/kubernetes/apiextensions-apiserver/blob/v0.35.0/pkg/apiserver/schema/objectmeta/coerce.go
+ */
 export function normalizeMetadata(metadata: Value): Value {
   if (!isMap(metadata)) return clone(metadata ?? {});
   const result: Values = {};

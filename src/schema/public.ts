@@ -1,7 +1,7 @@
-import type { FieldError } from "../values/errors.js";
+import type { FieldError } from "../errors/errors.js";
 import { valueFromCaller, valuesFromCaller } from "../values/from-caller.js";
 import type { Value, Values } from "../values/value.js";
-import * as schemas from "./index.js";
+import { checkStructuralSchema, compileStructuralSchema } from "./index.js";
 import type { Finding, SchemaOptions } from "./types.js";
 
 export interface Schema {
@@ -14,7 +14,7 @@ export interface Schema {
 
 /** Throws only for a schema that has no meaning. `checkSchema` finds all that kube-apiserver would refuse. */
 export function compileSchema(schema: Values, options?: SchemaOptions): Schema {
-  const compiled = schemas.compileSchema(valuesFromCaller(schema, "schema"), options);
+  const compiled = compileStructuralSchema(valuesFromCaller(schema, "schema"), options);
   return {
     admit: (value, old) =>
       compiled.admit(valueFromCaller(value, "value"), old === undefined ? undefined : valueFromCaller(old, "old")),
@@ -23,5 +23,5 @@ export function compileSchema(schema: Values, options?: SchemaOptions): Schema {
 
 /** Why kube-apiserver would refuse a schema. There is no finding if it would not. */
 export function checkSchema(schema: Values, options?: SchemaOptions): Finding[] {
-  return schemas.checkSchema(valuesFromCaller(schema, "schema"), options);
+  return checkStructuralSchema(valuesFromCaller(schema, "schema"), options);
 }

@@ -1,4 +1,4 @@
-import type { FieldError } from "../values/errors.js";
+import type { FieldError } from "../errors/errors.js";
 import type { Path } from "../values/path.js";
 import type { Shape } from "../values/shape.js";
 import type { Value, Values } from "../values/value.js";
@@ -40,6 +40,8 @@ export interface CompiledSchema {
   admit(value: Value, old?: Value): { value: Value; errors: FieldError[] };
   /** Prunes and defaults, into a copy that shares nothing with the value or the schema. It never fails. */
   normalize(value: Value): Value;
+  /** As `normalize`, with no defaults. */
+  prune(value: Value): Value;
   /** True only if `normalize` would give an equal value. */
   isNormalized(value: Value): boolean;
   /** The keys that pruning would remove. */

@@ -1,51 +1,66 @@
 import { kubeError, KubeError } from "../kube/errors.js";
-import { CozyschemaError, type FieldError } from "../values/errors.js";
+import { CozyschemaError, type FieldError } from "../errors/errors.js";
 import type { Values } from "../values/value.js";
-import type { Attributes, Scope, User } from "./types.js";
+import type { Attributes, WorkScope, User } from "./types.js";
 
-// The wording is kube-apiserver's own, because scripts and clients match on it.
+// The wording is kube-apiserver's own, because scripts and clients match on it:
+// https://github.com/kubernetes/apimachinery/blob/v0.35.0/pkg/api/errors/errors.go
 
-function resourceOf({ backend, definition }: Scope): string {
+function resourceOf({ backend, definition }: WorkScope): string {
   return `${definition.plural}.${backend.group}`;
 }
 
 /** Such as `postgreses.apps.cozystack.io "db"`. */
-export function describeObject(scope: Scope, name: string): string {
+export function describeObject(scope: WorkScope, name: string): string {
   return `${resourceOf(scope)} ${JSON.stringify(name)}`;
 }
 
-export function detailsOf({ backend, definition }: Scope, name: string): Values {
+export function detailsOf({ backend, definition }: WorkScope, name: string): Values {
   return { name, group: backend.group, kind: definition.plural };
 }
 
-export function notFound(scope: Scope, name: string): KubeError {
+export function notFound(scope: WorkScope, name: string): KubeError {
   const message = `${describeObject(scope, name)} not found`;
   return kubeError({ code: 404, reason: "NotFound", message, details: detailsOf(scope, name) });
 }
 
-export function alreadyExists(scope: Scope, name: string, hint = ""): KubeError {
+export function alreadyExists(scope: WorkScope, name: string, hint = ""): KubeError {
   const message = `${describeObject(scope, name)} already exists${hint}`;
   return kubeError({ code: 409, reason: "AlreadyExists", message, details: detailsOf(scope, name) });
 }
 
-export function conflict(scope: Scope, name: string, why: string, cause?: KubeError): KubeError {
+export function conflict(scope: WorkScope, name: string, why: string, cause?: KubeError): KubeError {
   const message = `Operation cannot be fulfilled on ${describeObject(scope, name)}: ${why}`;
   return kubeError({ code: 409, reason: "Conflict", message, details: detailsOf(scope, name) }, cause);
 }
 
-export function forbidden(scope: Scope, name: string, why: string, details: Values = {}): KubeError {
+export function forbidden(scope: WorkScope, name: string, why: string, details: Values = {}): KubeError {
   const message = `${describeObject(scope, name)} is forbidden: ${why}`;
   return kubeError({ code: 403, reason: "Forbidden", message, details: { ...detailsOf(scope, name), ...details } });
 }
 
-export function invalid(
+/** 200 KB of wrong list items would otherwise get an answer of 27 MB. */
+const MAX_CAUSES = 100;
+const MAX_CAUSE_LENGTH = 8192;
+
+function cutShort(text: string): string {
+  return text.length > MAX_CAUSE_LENGTH ? `${text.slice(0, MAX_CAUSE_LENGTH)}...` : text;
+}
+
+export function invalidObject(
   subject: { group: string; kind: string; name: string },
   errors: readonly FieldError[],
 ): KubeError {
   const { group, kind, name } = subject;
-  const lines = [...new Set(errors.map(({ field, message }) => `${field}: ${message}`))];
+  const shown = errors.slice(0, MAX_CAUSES);
+  const causes = shown.map(({ field, reason, message }) => ({
+    reason,
+    message: cutShort(message),
+    field: cutShort(field),
+  }));
+  const lines = [...new Set(causes.map(({ field, message }) => `${field}: ${message}`))];
+  if (errors.length > shown.length) lines.push(`and ${errors.length - shown.length} more`);
   const summary = lines.length === 1 ? lines.join("") : `[${lines.join(", ")}]`;
-  const causes = errors.map(({ field, reason, message }) => ({ reason, message, field }));
   return kubeError({
     code: 422,
     reason: "Invalid",
@@ -54,12 +69,22 @@ export function invalid(
   });
 }
 
-export function invalidApplication(scope: Scope, name: string, errors: readonly FieldError[]): KubeError {
-  return invalid({ group: scope.backend.group, kind: scope.definition.kind, name }, errors);
+export function invalidApplication(scope: WorkScope, name: string, errors: readonly FieldError[]): KubeError {
+  return invalidObject({ group: scope.backend.group, kind: scope.definition.kind, name }, errors);
 }
 
 export function invalidValue(field: string, value: string, why: string): FieldError {
   return { field, reason: "FieldValueInvalid", message: `Invalid value: ${JSON.stringify(value)}: ${why}` };
+}
+
+export function unsupportedValue(
+  field: string,
+  value: string | readonly string[],
+  supported: readonly string[],
+): FieldError {
+  const choices = supported.map((choice) => JSON.stringify(choice)).join(", ");
+  const message = `Unsupported value: ${JSON.stringify(value)}: supported values: ${choices}`;
+  return { field, reason: "FieldValueNotSupported", message };
 }
 
 export function forbiddenField(field: string, why: string): FieldError {
@@ -80,8 +105,9 @@ export function unavailable(message: string, cause?: unknown): KubeError {
   return kubeError({ code: 503, reason: "ServiceUnavailable", message }, cause);
 }
 
-export function clientLeft(): KubeError {
-  return kubeError({ code: 499, reason: "Cancelled", message: "the request was cancelled" });
+export function internalError(why: string, cause?: unknown): KubeError {
+  const message = `Internal error occurred: ${why}`;
+  return kubeError({ code: 500, reason: "InternalError", message, details: { causes: [{ message: why }] } }, cause);
 }
 
 export function unauthorized(): KubeError {

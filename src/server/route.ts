@@ -10,11 +10,13 @@ const VERBS = new Map([
   ["PATCH", "patch"],
 ]);
 
-/** To Kubernetes an empty switch is on. An empty dryRun must be refused, or a client's mistake would make the write real. */
+/**
+ * To Kubernetes `?watch=` means true. An empty dryRun must be refused, or a client's mistake would make the write real.
+ */
 const KEPT_WHEN_EMPTY = ["watch", "allowWatchBookmarks", "sendInitialEvents", "force", "orphanDependents", "dryRun"];
 
 /** As in Go, the first of a repeated parameter counts. For most parameters, empty is the same as absent. */
-export function parseUrl(url: string): { segments: string[]; query: Query } {
+export function parseRequestUrl(url: string): { segments: string[]; query: Query } {
   const [, path = "", search = ""] = /^([^?]*)\??(.*)$/s.exec(url) ?? [];
   const query: Record<string, string | undefined> = {};
   for (const [key, value] of new URLSearchParams(search)) {
@@ -33,11 +35,18 @@ export function parseUrl(url: string): { segments: string[]; query: Query } {
   }
 }
 
-export function isTrue(parameter: string | undefined): boolean {
+/**
+ * Anything but `0` and `false` is true. See `Convert_Slice_string_To_bool` in
+ * https://github.com/kubernetes/apimachinery/blob/v0.35.0/pkg/runtime/conversion.go
+ */
+export function isTrueParameter(parameter: string | undefined): boolean {
   return parameter !== undefined && !["0", "false"].includes(parameter.toLowerCase());
 }
 
-/** The resource that a request addresses, if it addresses one. */
+/**
+ * The resource that a request addresses, if it addresses one. The grammar of paths and verbs is that of
+ * https://github.com/kubernetes/apiserver/blob/v0.35.0/pkg/endpoints/request/requestinfo.go
+ */
 export function routeOf({
   method,
   segments,
@@ -52,7 +61,7 @@ export function routeOf({
   if (resource === undefined) return undefined;
 
   let verb = VERBS.get(method) ?? method.toLowerCase();
-  if (verb === "get" && name === undefined) verb = isTrue(query.watch) ? "watch" : "list";
+  if (verb === "get" && name === undefined) verb = isTrueParameter(query.watch) ? "watch" : "list";
   if (verb === "delete" && name === undefined) verb = "deletecollection";
   if (isWatchPath) verb = "watch";
   const subresource = beyond.length === 0 ? undefined : beyond.join("/");

@@ -1,13 +1,18 @@
-import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
 import type { Logger } from "pino";
 import type { Version } from "../conversion/types.js";
 import type { Catalog, Definition } from "../definitions/types.js";
 import type { Query } from "../kube/types.js";
 import type { ReleaseSettings } from "../releases/application-release.js";
 import type { ChartVersions } from "../releases/chart-version.js";
+import type { RolloutHooks } from "../releases/rollout-hooks.js";
 import type { ReleaseStore } from "../releases/store.js";
 import type { Values } from "../values/value.js";
+import type { Admission } from "./admission/types.js";
 import type { Representation } from "./http/media.js";
+import type { WorkerPool } from "./work/pool.js";
+import type { UnsentAnswer } from "./http/unsent-answers.js";
+import type { Workloads } from "./workloads.js";
 
 export interface User {
   name: string;
@@ -49,19 +54,36 @@ export interface Call {
   watchSignal: AbortSignal;
   /** Each goes to the client in a `Warning` header. */
   warnings: Set<string>;
+  unsent: UnsentAnswer;
   readBody(): Promise<Buffer>;
   /** Fails with 403 unless the user has a right beyond the one that the request was let in with. */
   authorize(attributes: Attributes): Promise<void>;
 }
 
+/** An authenticated request that another server answers. */
+export interface Forwarded {
+  request: IncomingMessage;
+  response: ServerResponse;
+  user: User;
+  /** Present for a watch, which ends when this aborts. Its client then opens another. */
+  watchSignal: AbortSignal | undefined;
+}
+
+/** Passes the requests for some resources on to another server, which authorizes them itself. */
+export interface Forwarder {
+  takes(route: ResourceRoute, segments: readonly string[]): boolean;
+  /** Whether that server is known to have a resource. */
+  offers(resource: string): boolean;
+  /** Resolves when the answer has ended. */
+  forward(route: ResourceRoute, forwarded: Forwarded): Promise<void>;
+}
+
 export type Reply =
   | { kind: "object"; code: number; object: Values }
-  /** One JSON document that is already written, in pieces. */
-  | { kind: "json"; chunks: Buffer[] }
+  /** One document that is already written, in pieces. */
+  | { kind: "chunks"; code: number; contentType: string; chunks: Buffer[] }
   | { kind: "text"; contentType: string; text: string }
   | { kind: "events"; events: AsyncIterable<Values> };
-
-export type Operation = "CREATE" | "UPDATE" | "DELETE";
 
 /** Everything behind the API. `serve` fills it from a cluster, and `dev` from disk. */
 export interface Backend {
@@ -70,8 +92,13 @@ export interface Backend {
   store: ReleaseStore;
   releaseSettings: ReleaseSettings;
   charts: ChartVersions;
-  /** Why the cluster's admission rules keep us from this kind of write, if they do. */
-  admissionObstacle(definition: Definition, operation: Operation): string | undefined;
+  rollout?: RolloutHooks | undefined;
+  workers: WorkerPool;
+  /** Absent where there is no cluster, as are `workloads`. */
+  admission?: Admission;
+  workloads?: Workloads;
+  /** Whether an application's new owners must stay off its release; see `withOwners`. */
+  keepsOwnersAside(): boolean;
   log: Logger;
 }
 
@@ -88,4 +115,13 @@ export interface Scope {
 
 export interface NamespacedScope extends Scope {
   namespace: string;
+}
+
+/** The part of a `Scope` that a job may use, which a worker thread has too. */
+export interface WorkScope {
+  backend: { group: string; log: { error(fields: object, message: string): void } };
+  call: Pick<Call, "method" | "warnings">;
+  definition: Pick<Definition, "name" | "kind" | "plural" | "prefix" | "converter">;
+  version: Version;
+  namespace: string | undefined;
 }

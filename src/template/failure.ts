@@ -1,7 +1,7 @@
-import type { ErrorCode } from "../values/errors.js";
+import type { ErrorCode } from "../errors/errors.js";
 
 /** An error that does not know its file yet. It becomes a `CozyschemaError` before it leaves this folder. */
-export class Failure extends Error {
+export class TemplateFailure extends Error {
   readonly code: ErrorCode;
   /** The place in the template. Without one, the failure belongs to whatever was being evaluated. */
   readonly offset: number | undefined;
@@ -16,7 +16,7 @@ export class Failure extends Error {
 const MAX_REDACTED_LENGTH = 1000;
 
 /** A failure whose message holds text that the template computed, perhaps from a password. */
-export class QuotingFailure extends Failure {
+export class QuotingFailure extends TemplateFailure {
   readonly #quoted: string;
 
   constructor(message: string, quoted: string, offset?: number) {
@@ -37,9 +37,9 @@ export function failWithOwnWords(message: string): never {
 }
 
 export function fail(message: string): never {
-  throw new Failure(message);
+  throw new TemplateFailure(message);
 }
 
 export function failSyntax(message: string, offset: number): never {
-  throw new Failure(message, "template-syntax", offset);
+  throw new TemplateFailure(message, "template-syntax", offset);
 }

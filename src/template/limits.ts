@@ -1,6 +1,7 @@
 import { MAX_NESTING } from "../values/json.js";
 import type { Value } from "../values/value.js";
-import { Failure } from "./failure.js";
+import { TemplateFailure } from "./failure.js";
+import type { Lineage } from "./typed/lineage.js";
 
 /** A step is about one action, one function call, one value visited or 16 characters copied. */
 const BASE_STEPS = 8_000_000;
@@ -9,14 +10,17 @@ const STEPS_PER_VALUE = 100;
 const MAX_PAYING_VALUES = 200_000;
 const MAX_TEXT_LENGTH = 16 * 1024 * 1024;
 const MAX_LIST_LENGTH = 1_000_000;
-/** How deep `template`, `include` and `tpl` may call each other. Helm stops `include` at the same depth. */
+/**
+ * How deep `template`, `include` and `tpl` may call each other. Helm stops `include` at the same depth; see
+ * `recursionMaxNums` in https://github.com/helm/helm/blob/v4.1.1/pkg/engine/engine.go.
+ */
 export const MAX_CALL_DEPTH = 1000;
 
 /** Throwing and catching an error takes as long as this many steps. */
 export const ERROR_COST = 500;
 
 export function exceed(message: string, offset?: number): never {
-  throw new Failure(message, "limit-exceeded", offset);
+  throw new TemplateFailure(message, "limit-exceeded", offset);
 }
 
 export function checkTextLength(length: number): void {
@@ -38,6 +42,8 @@ function countValues(input: Value): number {
 
 /** The work that one rendering may still do. Memory is paid for in steps too, before it is taken. */
 export class Budget {
+  /** Set while the items of the input have ids, which whatever copies or renders them must pass on. */
+  lineage: Lineage | undefined;
   private left = BASE_STEPS;
   private readonly input: Value;
   private extra: number | undefined;
@@ -47,12 +53,16 @@ export class Budget {
   }
 
   spend(steps: number): void {
-    if ((this.left -= steps) < 0) this.extend();
+    this.left -= steps;
+    if (this.left < 0) this.extend();
   }
 
   /** Nearly every run ends within the base, so the input is measured only when that is used up. */
   private extend(): void {
-    if (this.extra === undefined) this.left += this.extra = STEPS_PER_VALUE * countValues(this.input);
+    if (this.extra === undefined) {
+      this.extra = STEPS_PER_VALUE * countValues(this.input);
+      this.left += this.extra;
+    }
     if (this.left < 0) exceed(`the template takes more than ${BASE_STEPS + this.extra} steps`);
   }
 

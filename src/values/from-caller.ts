@@ -1,4 +1,4 @@
-import { CozyschemaError } from "./errors.js";
+import { CozyschemaError } from "../errors/errors.js";
 import { MAX_NESTING } from "./json.js";
 import { formatPath, type Path } from "./path.js";
 import { isMap, narrowInteger, setOwn, type Value, type Values } from "./value.js";
@@ -30,6 +30,7 @@ function isValue(input: unknown, depth: number): input is Value {
 
 function repair(input: unknown, path: Path): Value {
   if (typeof input === "bigint") return narrowInteger(input);
+  // At the greatest depth, only a scalar passes.
   if (isValue(input, MAX_NESTING)) return input;
   if (path.length > MAX_NESTING)
     throw new CozyschemaError("limit-exceeded", `${path[0]} nest more than ${MAX_NESTING} deep`);

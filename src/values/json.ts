@@ -1,4 +1,4 @@
-import { CozyschemaError, locateOffset } from "./errors.js";
+import { CozyschemaError, locateOffset } from "../errors/errors.js";
 import { compareStrings, isMap, narrowInteger, setOwn, type Value, type Values } from "./value.js";
 
 /** How deep lists and maps may nest in anything that we read. Every walk over a value may recurse this far. */
@@ -14,8 +14,8 @@ const PLAIN_TEXT = /^[ !#-[\]-~]*$/;
 /** Parses JSON, keeping integers exact to 64 bits. Errors give a place and never quote the text. */
 export function parseJson(text: string, file?: string): Value {
   const value = parseRounding(text, file);
-  assertFiniteAndShallow(value, file);
-  return LONG_INTEGER.test(text) ? reparseExactly(text) : value;
+  const mayBeRounded = largestNumberIn(value, file, 0) > Number.MAX_SAFE_INTEGER;
+  return mayBeRounded && LONG_INTEGER.test(text) ? reparseExactly(text) : value;
 }
 
 /** As `parseJson` with no limit on nesting, for a list of stored objects that one deep object must not spoil. */
@@ -28,23 +28,59 @@ function parseRounding(text: string, file: string | undefined): Value {
   try {
     return JSON.parse(text) as Value; // JSON.parse makes nothing else.
   } catch (error) {
-    const offset = /position (\d+)/.exec(String(error))?.[1];
-    const place = offset === undefined ? {} : locateOffset(text, Number(offset));
+    // Searching takes several more parses, which is too much to spend on a request's body.
+    const offset = statedOffset(error) ?? (file === undefined ? undefined : findFault(text));
+    const place = offset === undefined ? {} : locateOffset(text, offset);
     throw new CozyschemaError("syntax", "not valid JSON", { location: { file, ...place } });
+  }
+}
+
+function statedOffset(error: unknown): number | undefined {
+  const digits = / JSON at position (\d+)(?: \(line \d+ column \d+\))?$/.exec(String(error))?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}
+
+/** V8 gives no position for some faults, such as `[1,]`. The fault is where the longest start that could go on ends. */
+function findFault(text: string): number {
+  let good = 0;
+  let bad = text.length + 1;
+  while (bad - good > 1) {
+    const length = (good + bad) >>> 1;
+    if (couldGoOn(text.slice(0, length))) good = length;
+    else bad = length;
+  }
+  return good;
+}
+
+function couldGoOn(start: string): boolean {
+  try {
+    JSON.parse(start);
+    return true;
+  } catch (error) {
+    return statedOffset(error) === start.length || String(error).endsWith("Unexpected end of JSON input");
   }
 }
 
 /** Refuses what `parseJson` would, in a value that came through `parseDeepJson`. */
 export function assertFiniteAndShallow(value: Value | undefined, file?: string, depth = 0): void {
-  if (typeof value === "number" && !Number.isFinite(value)) {
+  largestNumberIn(value, file, depth);
+}
+
+/** The largest size of a number in a value, which it refuses if one is infinite or the value nests too deep. */
+function largestNumberIn(value: Value | undefined, file: string | undefined, depth: number): number {
+  if (typeof value === "number") {
+    if (Number.isFinite(value)) return Math.abs(value);
     throw new CozyschemaError("syntax", "a number is too large", { location: { file } });
   }
-  if (typeof value !== "object" || value === null) return;
+  if (typeof value !== "object" || value === null) return 0;
   if (depth >= MAX_NESTING) {
     throw new CozyschemaError("limit-exceeded", `values nest more than ${MAX_NESTING} deep`, { location: { file } });
   }
-  if (Array.isArray(value)) for (const item of value) assertFiniteAndShallow(item, file, depth + 1);
-  else for (const key in value) assertFiniteAndShallow(value[key], file, depth + 1);
+  let largest = 0;
+  if (Array.isArray(value))
+    for (const item of value) largest = Math.max(largest, largestNumberIn(item, file, depth + 1));
+  else for (const key in value) largest = Math.max(largest, largestNumberIn(value[key], file, depth + 1));
+  return largest;
 }
 
 /** Reads text that is known to be valid JSON, so commas and colons need no attention. */

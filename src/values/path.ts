@@ -1,4 +1,5 @@
-import { getOwn, isMap, type Value, type Values } from "./value.js";
+import { withIdsOf } from "./item-ids.js";
+import { copyMap, getOwn, isMap, setOwn, type Value, type Values } from "./value.js";
 
 /** The way to a value: keys of maps and indexes of lists. */
 export type Path = readonly (string | number)[];
@@ -34,8 +35,44 @@ export function listAt(root: Value | undefined, ...path: Path): Value[] {
   return Array.isArray(value) ? value : [];
 }
 
+/** The strings in the list at a path. */
+export function stringsAt(root: Value | undefined, ...path: Path): string[] {
+  return listAt(root, ...path).filter((item) => typeof item === "string");
+}
+
 /** The string entries of the map at a path, such as an object's labels. The result is a new map. */
 export function stringMapAt(root: Value | undefined, ...path: Path): Record<string, string> {
-  const entries = Object.entries(mapAt(root, ...path) ?? {});
-  return Object.fromEntries(entries.filter((entry): entry is [string, string] => typeof entry[1] === "string"));
+  const map = mapAt(root, ...path);
+  const strings: Record<string, string> = {};
+  for (const key in map) {
+    const value = map[key];
+    if (typeof value === "string") setOwn(strings, key, value);
+  }
+  return strings;
+}
+
+/** A value and all that is in it, parents first, each with its path. */
+export function* pathsIn(value: Value | undefined, path: Path = []): Generator<[Path, Value]> {
+  if (value === undefined) return;
+  yield [path, value];
+  const children = Array.isArray(value) ? value.entries() : isMap(value) ? Object.entries(value) : [];
+  for (const [step, child] of children) yield* pathsIn(child, [...path, step]);
+}
+
+/** A copy with another value at a path, or with none there. Missing parents are created, and the rest is shared. */
+export function withValueAt(root: Values, path: Path, value: Value | undefined): Values {
+  const change = (parent: Value | undefined, [step, ...rest]: Path): Value | undefined => {
+    if (step === undefined) return value;
+    const child = change(valueAt(parent, step), rest);
+    if (child === valueAt(parent, step)) return parent;
+    if (typeof step === "number") {
+      const list = Array.isArray(parent) ? parent : [];
+      return child === undefined ? list.toSpliced(step, 1) : list.toSpliced(step, 1, child);
+    }
+    const map = isMap(parent) ? withIdsOf(parent, copyMap(parent)) : {};
+    if (child === undefined) delete map[step];
+    else setOwn(map, step, child);
+    return map;
+  };
+  return mapAt(change(root, path)) ?? {};
 }

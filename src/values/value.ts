@@ -36,6 +36,13 @@ export function filterKeys(map: Readonly<Values> | undefined, isKept: (key: stri
   return kept;
 }
 
+/** A shallow copy that is to get more keys. V8 adds them far more slowly to the result of `{ ...map }`. */
+export function copyMap(map: Readonly<Values> | undefined): Values {
+  const copy: Values = {};
+  for (const key in map) setOwn(copy, key, map[key] ?? null);
+  return copy;
+}
+
 /** The one representation of an integer: a `number` when that is exact. */
 export function narrowInteger(value: bigint): number | bigint {
   const number = Number(value);
@@ -47,19 +54,32 @@ export function clone(value: Value): Value {
   if (Array.isArray(value)) return value.map(clone);
   if (!isMap(value)) return value;
   const copy: Values = {};
-  for (const [key, item] of Object.entries(value)) setOwn(copy, key, clone(item));
+  for (const key in value) setOwn(copy, key, clone(value[key] ?? null));
   return copy;
 }
 
 /** Deep equality. The order of list items counts and the order of keys does not. */
 export function isEqual(left: Value | undefined, right: Value | undefined): boolean {
   if (left === right) return true;
-  if (Array.isArray(left)) {
-    return Array.isArray(right) && left.length === right.length && left.every((item, i) => isEqual(item, right[i]));
+  if (typeof left !== "object" || typeof right !== "object" || left === null || right === null) return false;
+  if (Array.isArray(left)) return Array.isArray(right) && haveEqualItems(left, right);
+  return !Array.isArray(right) && haveEqualEntries(left, right);
+}
+
+function haveEqualItems(left: Value[], right: Value[]): boolean {
+  if (left.length !== right.length) return false;
+  for (let index = 0; index < left.length; index++) if (!isEqual(left[index], right[index])) return false;
+  return true;
+}
+
+function haveEqualEntries(left: Values, right: Values): boolean {
+  let size = 0;
+  for (const key in left) {
+    // An inherited member, such as `constructor`, equals no value. Only `__proto__` gives one, which looks like `{}`.
+    if (!isEqual(left[key], key === "__proto__" ? getOwn(right, key) : right[key])) return false;
+    size++;
   }
-  if (!isMap(left) || !isMap(right)) return false;
-  const keys = Object.keys(left);
-  return keys.length === Object.keys(right).length && keys.every((key) => isEqual(left[key], getOwn(right, key)));
+  return size === Object.keys(right).length;
 }
 
 /** Orders strings as Go does, by code point. JavaScript's own order differs above U+FFFF. */

@@ -3,7 +3,7 @@ import { unlessNotFound } from "../kube/errors.js";
 import { CRDS, resourcePath } from "../kube/paths.js";
 import type { KubeClient } from "../kube/types.js";
 import { mapAt, stringAt } from "../values/path.js";
-import { isEqual } from "../values/value.js";
+import { isEqual, type Values } from "../values/value.js";
 
 /** How kube-apiserver reaches the webhook. */
 export interface Endpoint {
@@ -12,16 +12,18 @@ export interface Endpoint {
   caBundle: string;
 }
 
-/** Points a CRD at the endpoint, if it asks for our webhook. One that has another webhook, or none, is left alone. */
+/** The CRD of this name, if it asks for our webhook. One that has another webhook, or none, is not ours to touch. */
+export async function fetchCrdIfOurs(client: KubeClient, name: string): Promise<Values | undefined> {
+  const crd = await unlessNotFound(client.request({ method: "GET", path: resourcePath({ ...CRDS, name }) }));
+  return crd && usesOurWebhook(crd) ? crd : undefined;
+}
+
+/** Points a CRD at the endpoint. */
 export async function syncClientConfig(
   client: KubeClient,
-  name: string,
+  crd: Values,
   { service, caBundle }: Endpoint,
 ): Promise<void> {
-  const path = resourcePath({ ...CRDS, name });
-  const crd = await unlessNotFound(client.request({ method: "GET", path }));
-  if (crd === undefined || !usesOurWebhook(crd)) return;
-
   const clientConfig = {
     service: { namespace: service.namespace, name: service.name, port: service.port, path: WEBHOOK_PATH },
     caBundle: Buffer.from(caBundle).toString("base64"),
@@ -30,7 +32,7 @@ export async function syncClientConfig(
   const metadata = { resourceVersion: stringAt(crd, "metadata", "resourceVersion") ?? "" };
   await client.request({
     method: "PATCH",
-    path,
+    path: resourcePath({ ...CRDS, name: stringAt(crd, "metadata", "name") }),
     body: { metadata, spec: { conversion: { webhook: { clientConfig } } } },
   });
 }

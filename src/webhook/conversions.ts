@@ -1,5 +1,6 @@
 import type { Logger } from "pino";
-import { attempt } from "../definitions/compile.js";
+import { isBeingDeleted } from "../apimachinery/metadata.js";
+import { resultOrReason } from "../definitions/compile.js";
 import { type CrdConversion, parseCrdConversion } from "../definitions/crd-conversion.js";
 import { CRD_CONVERSIONS } from "../definitions/crds/conversion.js";
 import { writeStatus } from "../definitions/status.js";
@@ -8,11 +9,11 @@ import { startInformer } from "../kube/informer.js";
 import { loggable } from "../kube/loggable.js";
 import { clusterSource } from "../kube/source.js";
 import type { KubeClient } from "../kube/types.js";
-import { finishAll, startUpkeep } from "../kube/upkeep.js";
-import { CozyschemaError } from "../values/errors.js";
+import { finishAll, startSyncLoop } from "../kube/sync-loop.js";
 import { mapAt, stringAt, valueAt } from "../values/path.js";
 import { isEqual, type Values } from "../values/value.js";
-import type { FindConverter } from "./review.js";
+import type { LookUp } from "./convert-objects.js";
+import type { PackedConversion } from "./large-objects.js";
 
 /** A CRDConversion, and the form of it that is in service. */
 interface Loaded {
@@ -24,9 +25,12 @@ interface Loaded {
 
 export interface Conversions {
   isLoaded: () => boolean;
-  findConverter: FindConverter;
-  /** The names of the CRDs that have a CRDConversion. */
-  names: () => string[];
+  isEmpty: () => boolean;
+  lookUp: LookUp;
+  /** The conversions in service for the kinds of a group. */
+  packedFor: (group: string) => PackedConversion[];
+  /** The CRDConversions, by the name that each shares with its CRD. */
+  objects: () => Map<string, Values>;
 }
 
 export interface WatchOptions {
@@ -38,7 +42,7 @@ export interface WatchOptions {
 
 /** The CRDConversions of a cluster, kept up to date until `signal` aborts. Each gets an `Accepted` condition. */
 export function watchConversions({ client, log, signal, onChange }: WatchOptions): Conversions {
-  const complain = (task: string) => (error: unknown) => log.warn({ error: loggable(error) }, `cannot ${task}`);
+  const logFailure = (task: string) => (error: unknown) => log.warn({ error: loggable(error) }, `cannot ${task}`);
   const unreported = new Set<string>();
   const informer = startInformer<Loaded>({
     source: clusterSource(client, CRD_CONVERSIONS),
@@ -48,7 +52,7 @@ export function watchConversions({ client, log, signal, onChange }: WatchOptions
       reporting.request();
       onChange();
     },
-    onError: complain("watch the CRD conversions"),
+    onError: logFailure("watch the CRD conversions"),
     isOptional: true,
     signal,
   });
@@ -63,37 +67,44 @@ export function watchConversions({ client, log, signal, onChange }: WatchOptions
       }),
     );
   }
-  const reporting = startUpkeep(reportAll, complain("report on a CRD conversion"), signal);
+  const reporting = startSyncLoop(reportAll, logFailure("report on a CRD conversion"), signal);
 
   return {
     isLoaded: () => informer.isSynced,
-    names: () => [...informer.items.keys()],
-    findConverter(group, kind) {
-      const all = [...informer.items.values()];
-      const found = all.find(({ inService }) => inService?.group === group && inService.kind === kind)?.inService;
-      if (found) return found.converter;
-      const broken = all.find(({ object }) =>
-        isEqual([group, kind], [stringAt(object, "spec", "group") ?? "", stringAt(object, "spec", "kind") ?? ""]),
-      );
-      const absence = informer.isSynced
+    objects: () => new Map([...informer.items].map(([name, { object }]) => [name, object])),
+    isEmpty: () => informer.items.size === 0,
+    packedFor: (group) =>
+      [...informer.items].flatMap(([crd, { inService }]) =>
+        inService?.group === group ? [{ crd, kind: inService.kind, ...inService.source }] : [],
+      ),
+    lookUp(group, kind) {
+      for (const [crd, { inService }] of informer.items) {
+        if (inService?.group === group && inService.kind === kind) return { crd, conversion: inService };
+      }
+      for (const [crd, { object, problem }] of informer.items) {
+        const isForKind = stringAt(object, "spec", "group") === group && stringAt(object, "spec", "kind") === kind;
+        if (isForKind && problem !== undefined) return { crd, problem };
+      }
+      const problem = informer.isSynced
         ? "the cluster has no CRDConversion for the kind; apply the conversion.yaml that `cozyschema build` wrote"
         : "conversions are still loading";
-      throw new CozyschemaError("blocked", broken?.problem ?? absence);
+      return { crd: undefined, problem };
     },
   };
 }
 
 function load(object: Values, previous: Loaded | undefined): Loaded {
   if (previous && isEqual(object.spec, previous.object.spec)) return { ...previous, object };
-  const parsed = attempt(() => parseCrdConversion(object));
+  const parsed = resultOrReason(() => parseCrdConversion(object));
   if (typeof parsed !== "string") return { object, inService: parsed, problem: undefined };
-  const lastGood = previous?.inService ?? attempt(() => parseCrdConversion(object, "lastGood"));
+  const lastGood = previous?.inService ?? resultOrReason(() => parseCrdConversion(object, "lastGood"));
   return { object, inService: typeof lastGood === "string" ? undefined : lastGood, problem: parsed };
 }
 
 async function report(client: KubeClient, { object, inService, problem }: Loaded): Promise<void> {
   const outcome = inService ? "Its last good form is in service." : "The kind does not convert.";
-  const message = problem === undefined ? "The conversion is in service." : `${problem}. ${outcome}`;
+  const state = problem === undefined ? "The conversion is in service." : `${problem}. ${outcome}`;
+  const message = isBeingDeleted(object) ? `${state} Its deletion waits while the CRD uses this webhook.` : state;
   const reason = problem === undefined ? "Accepted" : "InvalidConversion";
   const fields = problem === undefined ? { lastGood: mapAt(object, "spec") ?? {} } : undefined;
   const condition = { type: "Accepted", isTrue: problem === undefined, reason, message };

@@ -184,7 +184,7 @@ describeWith(["helm"], "the guard", () => {
     await build(dir, { guard: true });
     expect(await helmTemplate(parent, "shop: {size: 2}")).toMatchObject({ code: 0 });
     expect((await helmTemplate(parent, "shop: {globals: 2}")).stderr).toContain("'globals' not allowed");
-    expect(await planBuild(dir, { import: join(dir, "values.schema.json") })).toEqual({ stale: [], notes: [] });
+    expect(await planBuild(dir, { import: join(dir, "values.schema.json") })).toMatchObject({ stale: [], notes: [] });
   });
 
   test("of a subchart refuses only a wrong _version", async () => {

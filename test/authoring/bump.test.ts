@@ -50,13 +50,15 @@ test("a drafted conversion still works after a second bump", async () => {
   replace("api/v1.yaml", "replicaCount", "replicas");
   expect((await run("diff .")).stdout).toMatch(/replicaCount +yes +is removed\nreplicas +no +is added/);
   const printed = parseValues((await run("diff . --suggest")).stdout);
-  expect(printed.conversion.to).toBe("replicas: {{ .replicaCount }}\n");
+  expect(printed.conversion).toStrictEqual({ rules: [{ move: "replicaCount", to: "replicas" }] });
+  const asTemplates = parseValues((await run("diff . --suggest --templates")).stdout);
+  expect(asTemplates.conversion.to).toBe("replicas: {{ .replicaCount }}\n");
   expect((await run("diff . --suggest --write")).code).toBe(0);
-  expect((await run("diff . --suggest --write")).stderr).toContain("v1alpha1 has templates already");
+  expect((await run("diff . --suggest --write")).stderr).toContain("v1alpha1 has rules already");
 
   await run("bump . v2");
   replace("api/v2.yaml", "replicas", "replicasWanted");
-  await run("diff . --suggest --write");
+  await run("diff . --suggest --templates --write");
   expect((await run("convert . - --from v1alpha1", "replicaCount: 0")).stdout).toBe("replicasWanted: 0\n");
   expect(JSON.parse((await run("diff . --from v1alpha1 -o json")).stdout)).toMatchObject({
     to: "v1",

@@ -17,7 +17,9 @@ const check = async (dir, more = {}) =>
   linesOf((await checkPackage(dir, { count: 20, seed: 1, namespace: "tenant-a", ...more })).findings);
 
 async function checkWithHelm(dir, ...flags) {
-  const { stdout } = await cozyschema(["check", dir, "--count", "20", "-o", "json", ...flags], { env: withHelm() });
+  const { stdout } = await cozyschema(["check", dir, "--count", "20", "--renders", "2", "-o", "json", ...flags], {
+    env: withHelm(),
+  });
   return linesOf(JSON.parse(stdout).findings);
 }
 
@@ -37,7 +39,13 @@ test.each([
   ["", /^error .*instances defaults to 2 in v1, but values.yaml does not set it/],
   ["instances: 2\n_version: v1", /^error .*defeat the guard/],
 ])("values.yaml with %j is reported", async (values, line) => {
-  expect(await check(scratchPackage({ ...versioned, "values.yaml": values }))).toEqual([expect.stringMatching(line)]);
+  const lines = await check(scratchPackage({ ...versioned, "values.yaml": values }));
+  expect(lines.filter((each) => !each.includes("chart-defaults"))).toEqual([expect.stringMatching(line)]);
+});
+
+test("an older version with no chartDefaults is a warning when the storage version has some", async () => {
+  const lines = await check(scratchPackage({ ...versioned, "values.yaml": "instances: 3" }));
+  expect(lines).toContainEqual(expect.stringMatching(/^warning chart-defaults: .*v1alpha1 has no chartDefaults/));
 });
 
 test("other charts whose HelmReleases the guard would stop are reported", async () => {
@@ -121,6 +129,51 @@ describe("--against", () => {
     ["a change after a random part", ["q1/db", "x7/db"], ["k2/pg", "m5/pg"], [true]],
     ["a change between random parts", ["q-1-e", "x-1-f"], ["k-2-g", "m-2-h"], [true]],
     ["a clock", ["10:58", "10:59", "11:00"], ["10:59", "11:00", "11:00"], [false]],
+    [
+      "a change below shuffled keys",
+      ["a b\nroot a\nuser b", "b a\nroot a\nuser b"],
+      ["a b\nuser a\nroot b", "b a\nuser a\nroot b"],
+      [true],
+    ],
+    [
+      "a swap in shuffled blocks",
+      ["a\nroot\nb\nuser", "b\nuser\na\nroot"],
+      ["a\nuser\nb\nroot", "b\nroot\na\nuser"],
+      [true],
+    ],
+    [
+      "a swap across random words",
+      ["a q1 root\nb w2 user", "b e3 user\na r4 root"],
+      ["a t5 user\nb y6 root", "b u7 root\na i8 user"],
+      [true],
+    ],
+    ["a shorter password", ["q1w2", "e3r4"], ["t5", "y6"], [true]],
+    [
+      "a swap in a shuffled list",
+      [
+        [
+          { a: 1, b: 2 },
+          { a: 2, b: 1 },
+        ],
+        [
+          { a: 2, b: 1 },
+          { a: 1, b: 2 },
+        ],
+      ],
+      [
+        [
+          { a: 1, b: 1 },
+          { a: 2, b: 2 },
+        ],
+        [
+          { a: 2, b: 2 },
+          { a: 1, b: 1 },
+        ],
+      ],
+      [true],
+    ],
+    ["entries with random keys", [{ q1: "x" }, { w2: "x" }], [{ e3: "x" }, { r4: "x" }], [false]],
+    ["a change in an entry with a random key", [{ q1: "x" }, { w2: "x" }], [{ e3: "y" }, { r4: "y" }], [true]],
     ["a random value that goes", ["q1", "x7"], [undefined, undefined], [true]],
   ])("tells chance from change for %s", (_what, old, current, expected) => {
     expect(compareRenders(old, current).map(({ isReal }) => isReal)).toEqual(expected);
@@ -142,7 +195,9 @@ describeWith(["helm"], "check with Helm", () => {
       "templates/a.yaml": template,
       "../plat,form.yaml": "_cluster: {domain: a.example}",
     });
-    expect(await checkWithHelm(dir)).toEqual([expect.stringMatching(/^error render: [^]*give them with --values/)]);
+    expect(await checkWithHelm(dir)).toEqual([
+      expect.stringMatching(/^error render: [^]*needs the platform value _cluster/),
+    ]);
     expect(
       await checkWithHelm(dir, "-f", join(dir, "../plat,form.yaml"), "--release-name", "one", "-n", "tenant-b"),
     ).toEqual([]);
@@ -185,14 +240,40 @@ describeWith(["helm"], "check with Helm", () => {
     );
     const lines = await checkWithHelm(dir, "--against", "HEAD");
     expect(lines.filter((line) => line.startsWith("error"))).toEqual([
+      expect.stringMatching(/^error old-shape: this template reads replicas, /),
       expect.stringMatching(/^error manifests: .*\nConfigMap\/main data.count: 5 becomes 2$/),
     ]);
-    expect(lines).toContainEqual(expect.stringMatching(/^warning manifests: .*\nConfigMap\/main data.token$/));
+  });
+
+  test("--against fails a --cozystack package whose guard did not ship first, unless the old chart renders the same", async () => {
+    const [blind, harmless] = await Promise.all(
+      [
+        ["count: {{ .Values.replicas }}", "count: {{ .Values.instances }}"],
+        ["a: b", "a: b"],
+      ].map(async ([before, after]) => {
+        const dir = await upgraded([before], [after]);
+        await cozyschema(["build", dir, "--cozystack"]);
+        return checkWithHelm(dir, "--against", "HEAD");
+      }),
+    );
+    expect(blind).toEqual([expect.stringMatching(/^error rollback: .*\nConfigMap\/main data.count: 5 becomes 2$/)]);
+    expect(harmless).toEqual([]);
+  });
+
+  test("--against holds the outgoing version's defaults to the old values.yaml", async () => {
+    const dir = scratchPackage({ "Chart.yaml": chartFile(), "values.yaml": "replicas: 3\n" });
+    await commitAll(dir);
+    expect(await checkWithHelm(write(dir, versioned), "--against", "HEAD")).toEqual([
+      expect.stringMatching(
+        /^error chart-defaults: .*\nreplicas: 2 in v1alpha1, and 3 .*\n.*chartDefaults: {"replicas":3}$/,
+      ),
+    ]);
   });
 
   test("--against does not warn about rollback to a chart with a guard", async () => {
     const dir = scratchPackage({ "Chart.yaml": chartFile(), "values.yaml": "replicas: 2\n" });
-    await cozyschema(["init", dir, "--guard"]);
+    write(dir, { "api/v1alpha1.yaml": versionFile("v1alpha1", object(older), { storage: true }) });
+    await cozyschema(["build", dir, "--guard"]);
     await commitAll(dir);
     expect(await checkWithHelm(write(dir, versioned), "--against", "HEAD")).toEqual([]);
   });

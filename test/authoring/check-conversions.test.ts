@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { checkPackage } from "../../src/authoring/check/check.js";
 import { ValueGenerator } from "../../src/authoring/check/generate/generator.js";
 import { Random } from "../../src/authoring/check/generate/random.js";
-import { compileSchema } from "../../src/schema/index.js";
+import { compileStructuralSchema } from "../../src/schema/index.js";
 import { conformancePath } from "../support/files.js";
 import { cozyschema } from "../support/run.js";
 import { chartFile, object, scratchPackage, twoVersions, versionFile } from "./packages.js";
@@ -14,6 +14,26 @@ const [string, integer, boolean] = [{ type: "string" }, { type: "integer" }, { t
 const strings = { type: "array", items: string };
 const renamed = (schema, to, more = {}) =>
   twoVersions({ old: schema }, { new: schema }, { to, from: "old: {{ toJson .new }}", ...more });
+
+test("keys that go because an open object was closed are told apart from a field that needs a rule", async () => {
+  const open = { "x-kubernetes-preserve-unknown-fields": true };
+  const ports = { type: "object", additionalProperties: object({ port: integer }, open) };
+  const item = object({ name: string, port: integer }, { required: ["name"] });
+  const list = { type: "array", items: item, "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"] };
+  const findings = await findingsOf({
+    "api/v1alpha1.yaml": versionFile("v1alpha1", object({ ports, gone: string }, open), {
+      legacyDefault: true,
+      conversion: { rules: [{ move: "ports", key: "name" }] },
+    }),
+    "api/v1.yaml": versionFile("v1", object({ ports: list }), { storage: true }),
+  });
+  const closed = expect.stringContaining("give that object x-kubernetes-preserve-unknown-fields in v1");
+  expect(Object.fromEntries(findings.map(({ field, message }) => [field, message]))).toEqual({
+    "*": closed,
+    "ports.*.*": closed,
+    gone: expect.stringContaining("add a rule for it"),
+  });
+});
 
 describe("with no sample, generated values find the loss of", () => {
   test.each([
@@ -266,7 +286,7 @@ test("generated values meet formats, patterns, unions and rules, and repeat with
       items: object({ a: member, b: member }, { oneOf: [{ required: ["a"] }, { required: ["b"] }] }),
     },
   };
-  const schema = compileSchema(object(fields, { required: Object.keys(fields) }), { dialect: "helm" });
+  const schema = compileStructuralSchema(object(fields, { required: Object.keys(fields) }), { dialect: "helm" });
   const generate = (seed) => {
     const generator = new ValueGenerator(
       schema,

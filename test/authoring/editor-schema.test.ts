@@ -2,7 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CRD_VERSION_FIELDS } from "../../src/definitions/application-schema.js";
-import { VERSION_FIELDS } from "../../src/definitions/version-source.js";
+import { RULE_FIELDS } from "../../src/definitions/rule-source.js";
+import { CONVERSION_FIELDS, VERSION_FIELDS } from "../../src/definitions/version-source.js";
 import { repository } from "../support/files.js";
 import { describeWith } from "../support/programs.js";
 import { chartFile, helmTemplate, object, scratchPackage, versionFile } from "./packages.js";
@@ -12,6 +13,9 @@ const schema = readFileSync(join(repository, "schemas/application-schema.json"),
 test("the JSON Schema for editors has the fields that a package may have", () => {
   const fields = ["version", "legacyDefault", ...VERSION_FIELDS, ...CRD_VERSION_FIELDS];
   expect(Object.keys(JSON.parse(schema).properties.spec.properties).sort()).toEqual(fields.sort());
+  const conversion = JSON.parse(schema).properties.spec.properties.conversion.properties;
+  expect(new Set(Object.keys(conversion))).toEqual(new Set(CONVERSION_FIELDS));
+  expect(new Set(Object.keys(conversion.rules.items.properties))).toEqual(new Set(Object.entries(RULE_FIELDS).flat(2)));
 });
 
 // Helm serves here as a JSON Schema validator.

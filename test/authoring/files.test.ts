@@ -2,7 +2,7 @@ import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync 
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { editYaml } from "../../src/authoring/files/edit-yaml.js";
+import { editDocuments, editYaml } from "../../src/authoring/files/edit-yaml.js";
 import { formatYaml } from "../../src/authoring/files/format-yaml.js";
 import { readTextFile } from "../../src/definitions/text-file.js";
 import { writeFiles } from "../../src/authoring/files/write-files.js";
@@ -16,7 +16,6 @@ describe("editYaml", () => {
     ["a scalar keeps its comment and quotes", "a:  'x' # why\nb: 1\n", { a: "z", b: 1 }, "a:  'z' # why\nb: 1\n"],
     ["a new key follows its neighbour", "a: 1 # a\n# b\nb: 2\n", { a: 1, c: 3, b: 2 }, "a: 1 # a\nc: 3\n# b\nb: 2\n"],
     ["a removed key leaves other comments", "# top\na: 1\n# b\nb: 2\nc: 3 # c\n", { b: 2 }, "# top\n# b\nb: 2\n"],
-    ["a renamed key keeps its place", "a: [1] # a\nb: 2\n", { b: 2, c: [1] }, "c: [1] # a\nb: 2\n"],
     ["a map becomes a list", "u: # who\n  x: {}\nb: 2\n", { u: [{ n: "x" }], b: 2 }, 'u: # who\n  - "n": x\nb: 2\n'],
     ["an empty map fills up", "u: {} # who\n", { u: { a: 1 } }, "u: # who\n  a: 1\n"],
     ["a map empties", "u:\n  a: 1\nb: 2\n", { u: {}, b: 2 }, "u: {}\nb: 2\n"],
@@ -25,7 +24,16 @@ describe("editYaml", () => {
     ["an item is added", "l:\n- a # 1\n- c # 3\n", { l: ["a", "b", "c"] }, "l:\n- a # 1\n- b\n- c # 3\n"],
     ["a block stays a block", "a: |-\n  x\n\nb: 1\n", { a: "z", b: 1 }, "a: |-\n  z\n\nb: 1\n"],
     ["CRLF", "a:\r\n  b: 1\r\n", { a: { b: 1, c: ["x"] } }, "a:\r\n  b: 1\r\n  c:\r\n    - x\r\n"],
+    ["CR alone", "a:\r  b: 1\r", { a: { b: 1, c: ["x"] } }, "a:\r  b: 1\r  c:\r    - x\r"],
+    ["a block that keeps its blank lines", "a: |+\n  x\n\n", { a: "x\n\n", b: 1 }, "a: |+\n  x\n\nb: 1\n"],
+    ["a tag goes with its value", "a: !!str 1\n", { a: 2 }, "a: 2\n"],
+    ["text that only Helm reads", 'a: "x\ny"\nb: 1\n', { a: "x y", b: 2 }, 'a: "x\ny"\nb: 2\n'],
     ["brackets", "a: { b: 1,  c: x }\n", { a: { b: 2, c: "x" } }, "a: { b: 2,  c: x }\n"],
+    ["quotes in brackets", 'a: [["b", "c"]]\n', { a: [["b", "d"]] }, 'a: [["b", "d"]]\n'],
+    ["a new item in brackets", "a: [['b'], 1]\n", { a: [["b"], 1, ["c"]] }, "a: [['b'], 1, ['c']]\n"],
+    ["a new item among mixed quotes", 'a: ["1", b]\n', { a: ["1", "b", "c"] }, 'a: ["1", b, c]\n'],
+    ["a new item below quotes", 'a:\n- "b"\n', { a: ["b", "c"] }, 'a:\n- "b"\n- "c"\n'],
+    ["a new item below brackets", 'a:\n- ["b"]\n', { a: [["b"], ["c"]] }, 'a:\n- ["b"]\n- ["c"]\n'],
     ["JSON stays JSON", '{\n  "a": 1\n}\n', { a: 1, b: "x" }, '{\n  "a": 1,\n  "b": "x"\n}\n'],
     ["only comments", "# nothing yet", { a: 1 }, "# nothing yet\na: 1\n"],
     ["keys as Helm reads them", "no: 1\nb: 1\n", { false: 2, b: 1 }, "no: 2\nb: 1\n"],
@@ -137,32 +145,67 @@ test.each([
 });
 
 describe("comments follow", () => {
+  /** Moves what is at or below each key of `table`, whose paths are written with dots. */
+  const movesOf = (table) => (path) => {
+    const text = path.join(".");
+    const from = Object.keys(table).find((key) => text === key || text.startsWith(`${key}.`));
+    if (from === undefined) return path;
+    const to = table[from] && table[from] + text.slice(from.length);
+    return to?.split(".").map((step) => (/^\d+$/.test(step) ? Number(step) : step));
+  };
+
   test.each([
+    [
+      "a renamed key, which keeps its place",
+      "a: [1]  # a\nb: 2\n",
+      { a: "c" },
+      { b: 2, c: [1] },
+      "c: [1]  # a\nb: 2\n",
+    ],
     [
       "a value into a new object",
       "a: 1\n# Disk.\nsize: 5Gi # Big.\nb: 2\n",
+      { size: "disk.size" },
       { a: 1, b: 2, disk: { size: "5Gi" } },
-      "a: 1\n# Disk.\ndisk:\n  size: 5Gi # Big.\nb: 2\n",
+      "a: 1\ndisk:\n  # Disk.\n  size: 5Gi # Big.\nb: 2\n",
+    ],
+    [
+      "a value that changes on its way",
+      "# yaml-language-server: x\n# Wait.\nseconds: 2 # Short.\nnet:\n  a: 1\n",
+      { seconds: "net.ms" },
+      { net: { a: 1, ms: 2000 } },
+      "# yaml-language-server: x\nnet:\n  a: 1\n  # Wait.\n  ms: 2000 # Short.\n",
     ],
     [
       "the entries of a map into a list",
-      "users: # All.\n  # Boss.\n  ada:\n    role: admin # Trusted.\n  bob: {} # New.\n",
+      "users: # All.\n  # Boss.\n  ada:\n    role: admin # Trusted.\n\n  # eve: {}\n\n  bob: {} # New.\n",
+      { "users.ada": "users.0", "users.bob": "users.1" },
       { users: [{ name: "ada", role: "admin" }, { name: "bob" }] },
-      "users: # All.\n  # Boss.\n  - name: ada\n    role: admin # Trusted.\n  - name: bob # New.\n",
+      "users: # All.\n  # Boss.\n  - name: ada\n    role: admin # Trusted.\n  # eve: {}\n  - name: bob # New.\n",
     ],
     [
       "the items of a list into a map",
       "users:\r\n  # Boss.\r\n  - role: admin # Trusted.\r\n    name: ada\r\n",
+      { "users.0": "users.ada" },
       { users: { ada: { role: "admin" } } },
-      "users:\r\n  ada:\r\n    # Boss.\r\n    role: admin # Trusted.\r\n",
+      "users:\r\n  # Boss.\r\n  ada:\r\n    role: admin # Trusted.\r\n",
     ],
     [
-      "nothing that could be another's",
+      "their own field, not its twin",
       "users:\n  bob:\n    role: a # Bob's.\n  ada:\n    role: a\n",
+      { "users.ada": "users.0", "users.bob": "users.1" },
       { users: ["ada", "bob"].map((name) => ({ name, role: "a" })) },
-      "users:\n  - name: ada\n    role: a\n  - name: bob\n    role: a\n",
+      "users:\n  - name: ada\n    role: a\n  - name: bob\n    role: a # Bob's.\n",
     ],
-  ])("%s", (_what, before, value, after) => {
-    expect(editYaml(before, () => value)).toBe(after);
+  ])("%s", (_what, before, table, after, text) => {
+    expect(editDocuments(before, () => ({ after, moves: movesOf(table) }))).toEqual({ text, droppedComments: [] });
+  });
+
+  test("or are reported when their field is gone", () => {
+    const before = "a: 1 # Why.\nb: 1 # Why.\nc: 1 # Why.\n";
+    expect(editDocuments(before, () => ({ after: { a: 1, c: 1 }, moves: movesOf({ b: undefined }) }))).toEqual({
+      text: "a: 1 # Why.\nc: 1 # Why.\n",
+      droppedComments: [before.indexOf("# Why.\nc")],
+    });
   });
 });

@@ -7,10 +7,11 @@ import { writeFiles } from "../../src/authoring/files/write-files.js";
 import { adoptSchema } from "../../src/authoring/init/adopt-schema.js";
 import { planInit } from "../../src/authoring/init/init.js";
 import { openPackage } from "../../src/definitions/package.js";
-import { checkSchema } from "../../src/schema/index.js";
+import { checkStructuralSchema } from "../../src/schema/index.js";
 import { sharedPath } from "../support/files.js";
+import { describeWith } from "../support/programs.js";
 import { cozyschema } from "../support/run.js";
-import { chartFile, contentsOf, copyOf, object, scratchPackage } from "./packages.js";
+import { chartFile, contentsOf, copyOf, helmTemplate, object, scratchPackage } from "./packages.js";
 
 const catalog = sharedPath("cozystack/catalog");
 const check = async (dir) => (await checkPackage(dir, { count: 1, seed: 1, namespace: "tenant-a" })).findings;
@@ -109,7 +110,7 @@ describe("an ordinary JSON Schema", () => {
       properties: { field },
     });
     expect(schema).toEqual(object({ field: expected }));
-    expect(checkSchema(schema, { dialect: "helm" })).toEqual([]);
+    expect(checkStructuralSchema(schema, { dialect: "helm" })).toEqual([]);
     expect(notes).toEqual(note ? expect.arrayContaining([expect.stringContaining(note)]) : []);
   });
 
@@ -120,7 +121,7 @@ describe("an ordinary JSON Schema", () => {
       "values.schema.json": JSON.stringify(object({ name: string }, { required: ["name"] })),
     });
     const { schema, notes } = await adopt(dir);
-    expect(schema.properties).toEqual({ name: { ...string, default: "a" }, port: { ...integer, default: 80 } });
+    expect(schema.properties).toEqual({ name: { ...string, default: "a" }, port: { ...anything, default: 80 } });
     expect(notes).toHaveLength(2);
     expect(await check(dir)).toEqual([]);
   });
@@ -132,28 +133,87 @@ test("init says at once where the schema's defaults and values.yaml disagree", a
   expect((await adopt(dir)).notes).toEqual([expect.stringMatching(/port defaults to 8080 .* values.yaml has 80/)]);
 });
 
-test("a chart with only values.yaml gets its types, defaults and comments", async () => {
-  const values =
-    "# -- How many.\nreplicas: 2\nimage:\n  # tag: latest\n  tag: ''\nmemory: 1Gi\nlabels: {}\nports: [80]\nextra:\n_cluster: {}\n";
+test("a standalone chart takes its defaults from values.yaml, as Helm does", async () => {
+  const schema = object({ port: { ...integer, default: 8080 }, mode: { ...string, default: "fast" } });
+  const files = {
+    "Chart.yaml": chartFile(),
+    "values.yaml": "port: 80\n",
+    "values.schema.json": JSON.stringify(schema),
+  };
+  const dir = scratchPackage(files);
+  const adopted = await adopt(dir, { standalone: true });
+  expect(adopted.schema.properties).toEqual({ port: { ...integer, default: 80 }, mode: string });
+  expect(adopted.notes).toHaveLength(2);
+  expect(contentsOf(dir)).toEqual({ ...files, "api/v1alpha1.yaml": expect.stringContaining("mode: standalone") });
+});
+
+test("a chart with only values.yaml gets its keys, defaults and comments, and no types", async () => {
+  const values = "# -- How many.\nreplicas: 2\nimage:\n  # tag: latest\n  tag: ''\nlabels: {}\nextra:\n_cluster: {}\n";
   const dir = scratchPackage({ "Chart.yaml": chartFile(), "values.yaml": values });
-  expect((await adopt(dir)).schema.properties).toEqual({
-    replicas: { description: "How many.", ...integer, default: 2 },
-    image: object({ tag: { ...string, default: "" } }, { default: {} }),
-    memory: { "x-kubernetes-int-or-string": true, default: "1Gi" },
-    labels: { type: "object", ...anything, default: {} },
-    ports: { type: "array", items: integer, default: [80] },
-    extra: anything,
-  });
+  expect((await adopt(dir)).schema).toEqual(
+    object(
+      {
+        replicas: { description: "How many.", ...anything, default: 2 },
+        image: { ...anything, default: {}, properties: { tag: { ...anything, default: "" } } },
+        labels: { ...anything, default: {} },
+        extra: anything,
+      },
+      anything,
+    ),
+  );
   expect(await check(dir)).toEqual([]);
 });
 
-test("a default that happens to be whole does not make a fraction or a quantity an integer", async () => {
-  const dir = scratchPackage({ "values.yaml": "ratio: 1.0\ncpu: 1\ncount: 1 # Not: 1.5\n" });
-  expect((await adopt(dir)).schema.properties).toEqual({
-    ratio: { type: "number", default: 1 },
-    cpu: { "x-kubernetes-int-or-string": true, default: 1 },
-    count: { ...integer, default: 1 },
+test("an object is as open as it was", async () => {
+  const closed = object({ a: string }, { additionalProperties: false });
+  const schema = object({ closed, list: { type: "array", items: object({ a: string }) } });
+  const dir = scratchPackage({ "values.schema.json": JSON.stringify(schema) });
+  expect((await adopt(dir)).schema).toEqual(
+    object({ closed, list: { type: "array", items: object({ a: string }, anything) } }, anything),
+  );
+});
+
+test("a default keeps the keys that only an open object takes", async () => {
+  const value = [{ name: "a", extra: 1 }];
+  const list = (item?) => ({ type: "array", items: object({ name: string }, item) });
+  const properties = {
+    stated: { ...list(), default: value },
+    required: list(),
+    closed: { ...list({ additionalProperties: false }), default: value },
+  };
+  const dir = scratchPackage({
+    "values.yaml": JSON.stringify({ stated: value, required: value }),
+    "values.schema.json": JSON.stringify(object(properties, { required: ["required"] })),
   });
+  const { schema, notes } = await adopt(dir);
+  expect(schema.properties.stated.default).toEqual(value);
+  expect(schema.properties.required.default).toEqual(value);
+  expect(notes.filter((note) => note.includes("not kept"))).toEqual([
+    expect.stringContaining("properties.closed: default is not kept"),
+  ]);
+});
+
+test("a $ref is relative to the nearest $id", () => {
+  const worker = { $id: "parts/worker.json", ...object({ port: { $ref: "#/$defs/P" }, name: { $ref: "name.json" } }) };
+  const $defs = {
+    P: string,
+    worker: { ...worker, $defs: { P: integer } },
+    name: { $id: "https://example.com/parts/name.json", ...string },
+  };
+  const document = { $id: "https://example.com/chart.json", $defs, ...object({ w: { $ref: "parts/worker.json" } }) };
+  expect(adoptSchema(document)).toEqual({ schema: object({ w: object({ port: integer, name: string }) }), notes: [] });
+});
+
+describeWith(["helm"], "what Helm took before", () => {
+  test.each(["minAvailable: 50%", "image: {tag: 7, digest: x}", "image: false", "labels: []", "global: {a: 1}"])(
+    "%s still renders",
+    async (values) => {
+      const defaults = 'minAvailable: 1\nimage: {tag: ""}\nlabels: {}\n';
+      const dir = scratchPackage({ "Chart.yaml": chartFile(), "values.yaml": defaults });
+      await adopt(dir);
+      expect(await helmTemplate(dir, values)).toMatchObject({ code: 0 });
+    },
+  );
 });
 
 test("a chart's name becomes one that a cluster accepts", async () => {
@@ -177,6 +237,12 @@ test("--guard ships the guard at once, and a second init is refused", async () =
 test.each([
   ["a folder that is no chart", { "notes.txt": "" }, "is not a chart"],
   ["a broken schema", { "values.schema.json": "{\n,}" }, "values.schema.json:2:1: not valid JSON"],
+  [
+    "a stray comma",
+    { "values.schema.json": '{"a": "é",\n"b": [true, 1.5,]}' },
+    "values.schema.json:2:17: not valid JSON",
+  ],
+  ["a schema that stops short", { "values.schema.json": '{\n"a":' }, "values.schema.json:2:5: not valid JSON"],
   ["values that are a list", { "values.yaml": "- a\n" }, "values.yaml:1"],
 ])("%s is refused", async (_fault, files, message) => {
   await expect(planInit(scratchPackage(files), {})).rejects.toThrow(message);

@@ -1,16 +1,16 @@
 import { describe, expect, test } from "vitest";
-import { checkSchema, compileSchema } from "../../src/schema/index.js";
+import { checkStructuralSchema, compileStructuralSchema } from "../../src/schema/index.js";
 import { buildNode } from "../../src/schema/node.js";
-import { checkRules } from "../../src/schema/rules/index.js";
+import { checkCelRules } from "../../src/schema/rules/check.js";
 import { probe, readProbe, recorded, subject, withRules } from "./subject.js";
 
 const evaluate = (expression) =>
-  readProbe(compileSchema(withRules(subject.schema, probe(expression))).validate(subject.value));
+  readProbe(compileStructuralSchema(withRules(subject.schema, probe(expression))).validate(subject.value));
 
 /** Why the rule is refused on the items of a list of this size. */
 function refusal(expression, maxItems) {
   const items = withRules(subject.schema, probe(expression).rule);
-  const [finding] = checkRules(buildNode({ type: "array", maxItems, items }, "crd"), {});
+  const [finding] = checkCelRules(buildNode({ type: "array", maxItems, items }, "crd"), {});
   return finding && (finding.reason === "FieldValueForbidden" ? "cost" : "compile");
 }
 
@@ -46,7 +46,7 @@ describe("the list extension", () => {
     ["self.keyed[0].sortBy(x, -x.v).map(x, x.k)", { result: '["b", "a"]' }],
   ])("runs %s, which a new CRD may not use", (expression, outcome) => {
     expect(evaluate(expression)).toEqual(outcome);
-    const [finding] = checkSchema(withRules(subject.schema, probe(expression)));
+    const [finding] = checkStructuralSchema(withRules(subject.schema, probe(expression)));
     expect(finding.message).toMatch(/Kubernetes 1\.34 does not accept [\w.]+\(\) in a new rule/);
   });
 });
@@ -61,5 +61,5 @@ test.each([
 ])("says where and why %j does not compile", (rule, detail) => {
   const schema = { type: "object", properties: { a: withRules(subject.schema, "true", rule) } };
   const message = `properties.a.x-kubernetes-validations[1].rule: Invalid value: compilation failed ${detail}`;
-  expect(() => compileSchema(schema)).toThrow(expect.objectContaining({ code: "invalid-schema", message }));
+  expect(() => compileStructuralSchema(schema)).toThrow(expect.objectContaining({ code: "invalid-schema", message }));
 });

@@ -1,12 +1,14 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { compileSchema } from "../../src/schema/index.js";
+import { compileStructuralSchema } from "../../src/schema/index.js";
 import { buildNode } from "../../src/schema/node.js";
-import { checkRules, compileRules } from "../../src/schema/rules/index.js";
+import { checkCelRules } from "../../src/schema/rules/check.js";
+import { compileCelRules } from "../../src/schema/rules/validator.js";
 import { probe, recorded, subject, withRules } from "./subject.js";
 
 const range = (count, make) => Array.from({ length: count }, (_, i) => make(i));
-const run = (rule) => compileSchema(withRules(subject.schema, { rule, message: "m" })).validate(subject.value);
+const run = (rule) =>
+  compileStructuralSchema(withRules(subject.schema, { rule, message: "m" })).validate(subject.value);
 
 describe("the cost budget", () => {
   const items = { type: "object", properties: { n: { type: "integer" }, s: { type: "string" } } };
@@ -22,13 +24,16 @@ describe("the cost budget", () => {
     ["self.all(a, self.all(b, b.s in ['x','y'] ? false : b.?n.orValue(1) >= 0))", 354],
     ["self.all(a, self.all(b, b.s.matches('^abc[0-9]+$') && self[0].n == 0))", 289],
   ])("stops %s at %i items, and the rules after it", (rule, count) => {
-    const { validate } = compileSchema(withRules({ type: "array", items }, `${rule} || true`, "false"));
+    const { validate } = compileStructuralSchema(withRules({ type: "array", items }, `${rule} || true`, "false"));
     expect(validate(list(count - 1))).toMatchObject([{ message: expect.stringContaining("failed rule: false") }]);
     expect(validate(list(count))).toMatchObject([{ message: expect.stringContaining("call cost exceeds limit") }]);
   });
 
   test("is shared by all the rules of a value, and starts afresh for the next", () => {
-    const { validate } = compileSchema({ type: "array", items: withRules({ type: "string" }, "self.contains(self)") });
+    const { validate } = compileStructuralSchema({
+      type: "array",
+      items: withRules({ type: "string" }, "self.contains(self)"),
+    });
     const text = "a".repeat(9000);
     const exhausted = { field: "spec[12]", message: expect.stringContaining("running out of cost budget") };
     expect(validate(range(20, () => text))).toMatchObject([exhausted]);
@@ -71,9 +76,12 @@ test.each([
   ["lists", { type: "array", items: { type: "string", format: "duration" } }, (n) => [`${n}s`]],
 ])("compares and joins large sets of %s", (_, items, make) => {
   const set = { type: "array", "x-kubernetes-list-type": "set", items };
-  const { validate } = compileSchema(withRules(set, "self == oldSelf", "size(self + oldSelf) == size(self)"), {
-    dialect: "helm",
-  });
+  const { validate } = compileStructuralSchema(
+    withRules(set, "self == oldSelf", "size(self + oldSelf) == size(self)"),
+    {
+      dialect: "helm",
+    },
+  );
   const old = range(30_000, make);
   expect(validate(old.toReversed(), old)).toEqual([]);
   expect(validate(old.with(-1, make(30_000)), old)).toHaveLength(2);
@@ -93,8 +101,8 @@ describe("any input gives a result or a finding", () => {
   /** Running out of stack or memory is caught as a last resort, and no small input may get that far. */
   function expectOrderly(source, value) {
     const node = buildNode(withRules(subject.schema, probe(source)), "crd");
-    if (checkRules(node, {}).some(({ reason }) => reason !== "FieldValueForbidden")) return;
-    for (const { message } of compileRules(node, {}).validate(value, subject.value)) {
+    if (checkCelRules(node, {}).some(({ reason }) => reason !== "FieldValueForbidden")) return;
+    for (const { message } of compileCelRules(node, {}).validate(value, subject.value)) {
       expect(message).not.toContain("a value is too large");
     }
   }
@@ -137,7 +145,7 @@ describe("any input gives a result or a finding", () => {
       ...["quantity(self).add(1).asApproximateFloat()", "quantity(self).isInteger()", "'a'.findAll(self)"],
       "timestamp(0).getHours(self)",
     ];
-    const { validate } = compileSchema(withRules({ type: "string" }, ...calls.map(probe)));
+    const { validate } = compileStructuralSchema(withRules({ type: "string" }, ...calls.map(probe)));
     const pieces = [
       ..."0019.:/%-+?#[]@ efhsvTZ_😀\ud800",
       "Ki",

@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { checkSchema, compileSchema, toCrdSchema } from "../../src/schema/index.js";
+import { checkStructuralSchema, compileStructuralSchema, toCrdSchema } from "../../src/schema/index.js";
 import { buildNode } from "../../src/schema/node.js";
-import { checkRules, compileRules } from "../../src/schema/rules/index.js";
+import { checkCelRules } from "../../src/schema/rules/check.js";
+import { compileCelRules } from "../../src/schema/rules/validator.js";
 import { parseJson } from "../../src/values/json.js";
 import { parseYamlDocuments } from "../../src/values/yaml/index.js";
 import { readJsonLines, sharedPath } from "../support/files.js";
@@ -31,9 +32,9 @@ describe("as kube-apiserver", () => {
 
   for (const { id, schema, refusals, cases = [] } of readJsonLines(fixture("rules.jsonl"))) {
     test(id, () => {
-      expect(faults(checkSchema(schema))).toEqual(faults(refusals));
+      expect(faults(checkStructuralSchema(schema))).toEqual(faults(refusals));
       for (const { value, old, errors } of cases) {
-        expect(summary(compileSchema(schema).admit(value, old).errors)).toEqual(summary(errors));
+        expect(summary(compileStructuralSchema(schema).admit(value, old).errors)).toEqual(summary(errors));
       }
     });
   }
@@ -62,48 +63,57 @@ describe("Helm values are spared kube-apiserver's wrong comparisons", () => {
     ["a map list keyed by a reserved word", byNamespace, [a, b], [b, a], true],
     ["a renamed key of a free-form object", { type: "object" }, { a: 1 }, { b: 1 }, false],
   ])("%s", (_, schema, value, old, isEqual) => {
-    const { errors } = compileSchema(withRules(schema, "self == oldSelf"), { dialect: "helm" }).admit(value, old);
+    const { errors } = compileStructuralSchema(withRules(schema, "self == oldSelf"), { dialect: "helm" }).admit(
+      value,
+      old,
+    );
     expect(errors).toHaveLength(isEqual ? 0 : 1);
   });
 
   test("a set of lists, with one that the rule made", () => {
     const lists = set({ type: "array", items: { type: "integer" } });
     const schema = withRules(lists, "self + [[2]] == oldSelf", "oldSelf == self + [[2]]");
-    expect(compileSchema(schema, { dialect: "helm" }).validate([[1]], [[2], [1]])).toEqual([]);
+    expect(compileStructuralSchema(schema, { dialect: "helm" }).validate([[1]], [[2], [1]])).toEqual([]);
   });
 });
 
 test("a whole object shows its type and name to rules, and no other metadata", () => {
   const object = (rule) => withRules({ type: "object", properties: { spec: { type: "integer" } } }, rule);
   const schema = object({ rule: "self.metadata.name.startsWith(self.kind.lowerAscii())", fieldPath: ".spec" });
-  const { validate } = compileSchema(schema, { rootField: "" });
+  const { validate } = compileStructuralSchema(schema, { rootField: "" });
   expect(validate({ apiVersion: "a/v1", kind: "A", metadata: { name: "a1" } })).toEqual([]);
   expect(validate({ apiVersion: "a/v1", kind: "A", metadata: { name: "b1" } })).toMatchObject([{ field: "spec" }]);
-  expect(checkSchema(object("has(self.metadata.labels)"), { rootField: "" })).toHaveLength(1);
-  expect(checkSchema(object("has(self.metadata.name)"))).toHaveLength(1);
+  expect(checkStructuralSchema(object("has(self.metadata.labels)"), { rootField: "" })).toHaveLength(1);
+  expect(checkStructuralSchema(object("has(self.metadata.name)"))).toHaveLength(1);
 });
 
 test("keys such as __proto__ are data", () => {
   const rule = "self['__proto__'] == 1 && !('constructor' in self) && self.all(k, k == '__proto__')";
-  const { validate } = compileSchema(withRules({ type: "object", additionalProperties: { type: "integer" } }, rule));
+  const { validate } = compileStructuralSchema(
+    withRules({ type: "object", additionalProperties: { type: "integer" } }, rule),
+  );
   expect(validate(parseJson('{"__proto__":1}'))).toEqual([]);
   expect(messages(validate({}))).toEqual([expect.stringContaining("no such key: __proto__")]);
 });
 
 test("an entry with a field of the wrong type is refused", () => {
-  const findings = checkSchema(withRules({ type: "integer" }, { rule: "true", message: 5, optionalOldSelf: "yes" }));
+  const findings = checkStructuralSchema(
+    withRules({ type: "integer" }, { rule: "true", message: 5, optionalOldSelf: "yes" }),
+  );
   expect(findings.map(({ path }) => path.at(-1))).toEqual(["message", "optionalOldSelf"]);
 });
 
 test("a schema without rules has no validator", () => {
-  expect(compileRules(buildNode({ type: "object", properties: { a: { type: "string" } } }, "crd"), {})).toBeUndefined();
+  expect(
+    compileCelRules(buildNode({ type: "object", properties: { a: { type: "string" } } }, "crd"), {}),
+  ).toBeUndefined();
 });
 
 describe("real rules are accepted", () => {
   const [crds, catalog] = [sharedPath("crds"), sharedPath("cozystack/catalog")];
   const accept = (schema, options) => {
-    expect(checkRules(buildNode(toCrdSchema(schema, options), "crd"), options)).toEqual([]);
-    return compileRules(buildNode(schema, options.dialect ?? "crd"), options);
+    expect(checkCelRules(buildNode(toCrdSchema(schema, options), "crd"), options)).toEqual([]);
+    return compileCelRules(buildNode(schema, options.dialect ?? "crd"), options);
   };
 
   test.skipIf(!crds)("in CRDs", () => {

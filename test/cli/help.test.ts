@@ -55,7 +55,7 @@ test.each([
   ["help covert", "Did you mean convert?"],
   ["convert a b --in-plcae", "Did you mean --in-place?"],
   ["convert a b -o jsno", 'did you mean "json"?'],
-  ["convert a", "missing required argument 'file'\nSee \"cozyschema convert --help\"."],
+  ["convert a", 'name the files to convert, or a release with --release\nSee "cozyschema convert --help".'],
   ["diff a --write", '--write needs --suggest\nSee "cozyschema diff --help".'],
   ["-n shop status", "flags go after the command: cozyschema status -n"],
   ["completion csh", "bash, zsh, fish"],

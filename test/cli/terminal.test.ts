@@ -1,10 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, readdirSync, readFileSync, watch } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { delimiter, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { repository, scratchFolder } from "../support/files.js";
-import { startCozyschema } from "../support/process.js";
+import { startCozyschema, startProcess } from "../support/process.js";
 import { cozyschema, cozyschemaBin, isolatedEnvironment, run } from "../support/run.js";
 
 const postgres = join(repository, "examples/postgres");
@@ -55,11 +57,19 @@ test.skipIf(!existsSync("/dev/full"))("output that cannot be written is an error
 
 test("Ctrl-C while files are being written leaves them all converted, and nothing else", async () => {
   const folder = manyFiles(200);
-  const watcher = watch(folder);
-  const running = startCozyschema(["convert", postgres, folder, "--in-place"]);
-  await Promise.race([once(watcher, "change"), running.ended]);
-  watcher.close();
-  expect(await running.stop("SIGINT")).toEqual({ code: null, signal: "SIGINT" });
+  // The program signals itself at its first write. A signal from here might come after its last.
+  const interrupt = `import { watch } from "node:fs";
+    watch(${JSON.stringify(folder)}).unref().once("change", () => process.kill(process.pid, "SIGINT"));`;
+  const preload = ["--import", `data:text/javascript,${encodeURIComponent(interrupt)}`];
+  const running = startProcess(process.execPath, [
+    ...preload,
+    cozyschemaBin,
+    "convert",
+    postgres,
+    folder,
+    "--in-place",
+  ]);
+  expect(await running.ended).toEqual({ code: null, signal: "SIGINT" });
   expect(versionsIn(folder)).toEqual(Array(200).fill("v1"));
   expect(running.stderr().replace(/^warning: .*\n/gm, "")).toBe("");
 });
@@ -75,6 +85,26 @@ test("Ctrl-C while check waits for helm is quiet, and leaves no temporary files"
   expect(leftovers()).toHaveLength(1);
   expect(await running.stop("SIGINT")).toEqual({ code: null, signal: "SIGINT" });
   expect([running.output(), leftovers()]).toEqual(["", []]);
+});
+
+test("Ctrl-C while a dry run waits for its cluster leaves no temporary files", async () => {
+  const silent = createServer().listen(0, "127.0.0.1");
+  onTestFinished(() => silent.close().closeAllConnections());
+  await once(silent, "listening");
+  const config = {
+    clusters: [{ name: "silent", cluster: { server: `http://127.0.0.1:${(silent.address() as AddressInfo).port}` } }],
+    contexts: [{ name: "silent", context: { cluster: "silent" } }],
+    "current-context": "silent",
+  };
+  const kubeconfig = join(scratchFolder({ config: JSON.stringify(config) }), "config");
+  const temporary = scratchFolder();
+  const args = ["migrate", "--dry-run", `--package=${postgres}`, `--kubeconfig=${kubeconfig}`];
+  const running = startCozyschema(args, { env: { TMPDIR: temporary } });
+  const leftovers = () => readdirSync(temporary).filter((name) => name.startsWith("cozyschema-"));
+  await Promise.race([once(silent, "request"), running.ended]);
+  expect(leftovers()).toHaveLength(1);
+  expect(await running.stop("SIGINT")).toEqual({ code: null, signal: "SIGINT" });
+  expect(leftovers()).toEqual([]);
 });
 
 test.each([

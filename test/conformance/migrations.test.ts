@@ -1,10 +1,21 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, describe, expect, test } from "vitest";
 import { loadPackage } from "../../src/index.js";
 import { conformancePath } from "../support/files.js";
+import { copyWithRules } from "./with-rules.js";
 
-describe.each(readdirSync(conformancePath("migrations")))("%s", async (name) => {
-  const pkg = await loadPackage(conformancePath("migrations", name));
+const copies = mkdtempSync(join(tmpdir(), "cozyschema-migrations-"));
+afterAll(() => rmSync(copies, { recursive: true }));
+
+const packages = readdirSync(conformancePath("migrations")).flatMap((name) => [
+  [name, "templates", conformancePath("migrations", name)],
+  [name, "rules", copyWithRules(name, join(copies, name))],
+]);
+
+describe.each(packages)("%s, as %s", async (name, _, dir) => {
+  const pkg = await loadPackage(dir);
   const cases = JSON.parse(readFileSync(conformancePath("migrations", name, "cases.json"), "utf8"));
 
   test.each(cases)("$name", ({ from, to, input, expect: expected }) => {
@@ -15,8 +26,11 @@ describe.each(readdirSync(conformancePath("migrations")))("%s", async (name) => 
 
   test.each(cases)("$name, when written, reads back in both versions", ({ from, to, input, expect: expected }) => {
     const stored = pkg.write(input, from);
-    expect(pkg.read(stored, from)).toStrictEqual(pkg.convert(input, { from, to: from }));
-    expect(pkg.read(stored, to)).toStrictEqual(expected);
-    expect(pkg.write(expected, to, stored)).toStrictEqual(stored);
+    // A read also has what Helm merges into a map that the input gives in part.
+    const shown = pkg.read(stored, from);
+    expect(shown).toMatchObject(pkg.convert(input, { from, to: from }));
+    expect(pkg.read(stored, to)).toStrictEqual(pkg.convert(shown, { from, to }));
+    expect(pkg.read(stored, to)).toMatchObject(expected);
+    expect(pkg.write(pkg.read(stored, to), to, stored)).toStrictEqual(stored);
   });
 });

@@ -47,3 +47,13 @@ export function edit(converter, stored, version: string, change: (spec) => unkno
   change(spec);
   return write(converter, spec, version, stored);
 }
+
+/** Gives nothing for a write that is refused because it leaves open which item is which. */
+export function unlessItemsAreUnclear(writing: () => unknown) {
+  try {
+    return writing();
+  } catch (error) {
+    if (/not clear which item/.test(error.message)) return undefined;
+    throw error;
+  }
+}

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { boolean, converterOf, integer, list, map, object, string, twoVersions } from "./build.js";
 
 const forward = { from: "v1alpha1", to: "v1" };
@@ -142,4 +142,36 @@ test("an invalid result is refused, by field and without its value", () => {
   expect(() => converter.convert({ password: "hunter2" }, forward)).toThrow(
     /^the values are invalid in v1: spec.password \(FieldValueTooLong\)$/,
   );
+});
+
+describe("a parent that a template renders empty", () => {
+  const side = (name: string) => ({
+    spec: object({ [name]: string, replicas: integer, deletion: object({ drain: integer }) }),
+  });
+  const convert = (to: string, input) => twoVersions(side("endpoint"), side("host"), { to }).convert(input, forward);
+  const input = { spec: { replicas: 3 } };
+
+  test.each([
+    "spec:\n{{- with .spec.endpoint }}\n  host: {{ . }}\n{{- end }}",
+    "spec:\n  deletion:\n    drain: {{ .spec.missing }}",
+    "spec:\n  deletion:\n  {{- if false }}\n    drain: 1\n  {{- end }}",
+    "spec: {{ .missing }}",
+  ])("keeps its fields, and is not created for nothing: %j", (to) => {
+    expect(convert(to, input)).toStrictEqual(input);
+    expect(convert(to, {})).toStrictEqual({});
+  });
+
+  test("is dropped by a null, and created by {}", () => {
+    expect(convert("spec: null", input)).toStrictEqual({});
+    expect(convert("spec: {deletion: {}}", input)).toStrictEqual({ spec: { replicas: 3, deletion: {} } });
+  });
+
+  test("is still an entry of its map", () => {
+    const users = { users: map(object({ quota: integer })) };
+    const to =
+      "users:\n{{- range $name, $_ := .users }}\n  {{ $name }}:\n  {{- with .quota }}\n    quota: {{ . }}\n  {{- end }}\n{{- end }}";
+    expect(twoVersions(users, users, { to }).convert({ users: { amy: {} } }, forward)).toStrictEqual({
+      users: { amy: {} },
+    });
+  });
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { boolean, edit, integer, map, object, string, twoVersions, write } from "./build.js";
+import { boolean, edit, integer, list, map, object, string, twoVersions, write } from "./build.js";
 
 const OLD = "v1alpha1";
 const NEW = "v1";
@@ -95,4 +95,39 @@ test("a correction lapses when another writer changes what it corrects, though `
   const stored = write(converter, { tier: "gold" }, OLD);
   expect(converter.read(stored, OLD)).toStrictEqual({ tier: "gold" });
   expect(converter.read({ ...stored, values: { ...stored.values, replicas: 3 } }, OLD)).toStrictEqual({ tier: "x3" });
+});
+
+describe("a field that is the first item of a list in the stored version", () => {
+  const converter = twoVersions(
+    { zones: map(object({ host: string, size: integer })) },
+    { sites: list(object({ name: string, hosts: list(string), size: integer })) },
+    {
+      rules: [
+        { move: "zones.*.host", to: "zones.*.hosts[0]" },
+        { move: "zones", to: "sites", key: "name" },
+      ],
+    },
+  );
+  const sites = [
+    { name: "east", hosts: ["a", "b"] },
+    { name: "west", hosts: ["c"] },
+  ];
+  const stored = write(converter, { sites }, NEW);
+
+  test("cannot be removed while other items follow it", () => {
+    expect(() => edit(converter, stored, OLD, (spec) => delete spec.zones.east.host)).toThrow(
+      expect.objectContaining({
+        code: "cannot-preserve",
+        message: "the edit would also remove items of sites[].hosts that only v1 shows; make it in v1",
+      }),
+    );
+  });
+
+  test.each([
+    ["changed", (zones) => (zones.east.host = "z"), [{ name: "east", hosts: ["z", "b"] }, sites[1]]],
+    ["removed if it is the only item", (zones) => delete zones.west.host, [sites[0], { name: "west" }]],
+    ["removed with its parent", (zones) => delete zones.east, [sites[1]]],
+  ])("can be %s", (_, change, expected) => {
+    expect(edit(converter, stored, OLD, (spec) => change(spec.zones)).values.sites).toStrictEqual(expected);
+  });
 });

@@ -181,3 +181,197 @@ describe("a map entry whose key a template respells", () => {
     expect(edited).toStrictEqual({ values: { users: { Amy_B: { role: "admin", quota: 1 } }, _version: NEW } });
   });
 });
+
+test("items that differ only in what the writer alone sees keep their own", () => {
+  const side = (hidden: string) => ({ logins: list(object({ host: string, [hidden]: string })) });
+  const converter = twoVersions(side("label"), side("password"));
+  const [admin, guest, added] = ["admin", "guest", "new"].map((label) => ({ host: "db", label }));
+  const passwords = ["ADMIN", "GUEST"].map((password) => ({ host: "db", password }));
+  const stored = write(converter, { logins: passwords }, NEW, write(converter, { logins: [admin, guest] }, OLD));
+  const after = (logins, version: string) => {
+    const next = write(converter, { logins }, version, stored);
+    return converter.read(next, OLD).logins.map(({ label }, i) => `${label}=${next.values.logins[i].password}`);
+  };
+  expect(after([guest], OLD)).toStrictEqual(["guest=GUEST"]);
+  expect(after([guest, admin], OLD)).toStrictEqual(["guest=GUEST", "admin=ADMIN"]);
+  expect(after([added, admin, guest], OLD)).toStrictEqual(["new=undefined", "admin=ADMIN", "guest=GUEST"]);
+  expect(after([passwords[1]], NEW)).toStrictEqual(["guest=GUEST"]);
+  expect(after(passwords.toReversed(), NEW)).toStrictEqual(["guest=GUEST", "admin=ADMIN"]);
+});
+
+describe("items without a key", () => {
+  const fields = { port: integer, name: string, host: string, tls: string, hosts: list(string) };
+  const converter = twoVersions({ l: list(object(fields)) }, { l: list(object({ ...fields, secret: integer })) });
+  const secretsAfter = (before, after) => {
+    const stored = write(converter, { l: before.map((item, secret) => ({ ...item, secret })) }, NEW);
+    return write(converter, { l: after }, OLD, stored).values.l.map(({ secret }) => secret ?? "none");
+  };
+  const [p1, p2, p3, p4] = [1, 2, 3, 4].map((port) => ({ port }));
+  const tls = (item) => ({ ...item, tls: "on" });
+  const grid = ["a", "b"].flatMap((host) => [p1, p2].map((port) => ({ host, ...port })));
+
+  test.each([
+    ["reversed and changed", [p1, p2, p3], [tls(p3), p2, tls(p1)], [2, 1, 0]],
+    ["moved and changed", [p1, p2, p3], [p2, p3, tls(p1)], [1, 2, 0]],
+    ["known by a list in them", [{ hosts: ["a"] }, { hosts: ["b"] }], [{ hosts: ["b", "c"] }], [1]],
+    ["replaced by another name", [{ name: "amy" }, p1], [{ name: "eve" }, p1], ["none", 1]],
+    ["all changed alike", grid, grid.map(tls), [0, 1, 2, 3]],
+    ["equal, with a neighbour between", [p1, p2, p1], [p2, p1], [1, 2]],
+  ])("keep their own when %s", (_, before, after, expected) => {
+    expect(secretsAfter(before, after)).toStrictEqual(expected);
+  });
+
+  const open = [
+    ["one of two equal ones goes", [p1, p1], [p1]],
+    ["two become one that is neither", [p1, p2], [p3]],
+    ["two become two others", [p1, p2], [p3, p4]],
+    ["one is replaced by one with nothing in common", [{ host: "a", ...p1 }], [{ host: "b", ...p2 }]],
+    [
+      "one has the host of the first and the tls of the second",
+      [
+        { host: "a", tls: "x" },
+        { host: "b", tls: "y" },
+      ],
+      [{ host: "a", tls: "y" }],
+    ],
+  ];
+
+  test.each(open)("are not guessed at when %s", (_, before, after) => {
+    const error = {
+      field: "spec.l",
+      reason: "FieldValueForbidden",
+      message: expect.stringContaining("make the edit in v1"),
+    };
+    expect(() => secretsAfter(before, after)).toThrow(expect.objectContaining({ errors: [error] }));
+  });
+
+  test.each(open)("need not be told apart when %s, if they hide nothing", (_, before, after) => {
+    const stored = write(converter, { l: [{ name: "other", secret: 1 }, ...before] }, NEW);
+    expect(write(converter, { l: [{ name: "other" }, ...after] }, OLD, stored).values.l).toStrictEqual([
+      { name: "other", secret: 1 },
+      ...after,
+    ]);
+  });
+});
+
+describe.each([
+  [
+    "in a dict",
+    `{{- $zones := dict }}
+{{- range .disks }}
+{{- $zone := get $zones .zone | default (dict "disks" list) }}
+{{- $_ := set $zones .zone (set $zone "disks" (append $zone.disks (dict "name" .name))) }}
+{{- end }}
+zones: {{ toJson $zones }}`,
+  ],
+  [
+    "at the first of each",
+    `{{- $seen := dict }}
+zones:
+{{- range $disk := .disks }}{{ if not (hasKey $seen .zone) }}{{ $_ := set $seen .zone true }}
+  {{ .zone }}:
+    disks:
+    {{- range $.disks }}{{ if eq .zone $disk.zone }}
+    - name: {{ .name }}
+    {{- end }}{{ end }}
+{{- end }}{{ end }}`,
+  ],
+])("a template that groups items %s", (_, to) => {
+  const converter = twoVersions(
+    { disks: list(object({ name: string, zone: string })) },
+    { zones: map(object({ region: string, disks: list(object({ name: string, key: string, kind: string })) })) },
+    {
+      to,
+      from: "disks:\n{{- range $zone, $_ := .zones }}{{ range .disks }}{{ if not .kind }}\n- {name: {{ .name }}, zone: {{ $zone }} }{{ end }}{{ end }}{{ end }}",
+    },
+  );
+  const [a, b, hidden] = [
+    { name: "a", key: "A" },
+    { name: "b", key: "B" },
+    { name: "h", kind: "new" },
+  ];
+  const zonesAfter = (disks, change) =>
+    edit(converter, write(converter, { zones: { x: { region: "r", disks } } }, NEW), OLD, change).values.zones;
+
+  test("keeps a hidden item when the last visible one beside it goes", () => {
+    expect(zonesAfter([a, hidden], (spec) => spec.disks.pop())).toStrictEqual({ x: { region: "r", disks: [hidden] } });
+  });
+
+  test("keeps the group when its first item goes", () => {
+    expect(zonesAfter([a, b], (spec) => spec.disks.shift())).toStrictEqual({ x: { region: "r", disks: [b] } });
+  });
+
+  test("takes an item's hidden fields along to another group", () => {
+    expect(zonesAfter([a, b], (spec) => (spec.disks[0].zone = "y"))).toStrictEqual({
+      x: { region: "r", disks: [b] },
+      y: { disks: [a] },
+    });
+  });
+});
+
+describe.each([
+  ["a map", map(string), { move: "env", key: "name", value: "value" }],
+  ["a list", list(string), { move: "env[]", to: "env[].value" }],
+])("a hidden item outlives a write that leaves out %s, as a Go client does when it is empty", (_, env, rule) => {
+  const converter = twoVersions(
+    { env, size: string },
+    { env: list(object({ name: string, value: string, secret: string })), size: string },
+    { rules: [rule] },
+  );
+  const hidden = { name: "PASSWORD", secret: "db" };
+
+  test.each([
+    ["alone", [hidden]],
+    ["beside a visible one", [{ name: "A", value: "1" }, hidden]],
+  ])("%s", (_, items) => {
+    const stored = write(converter, { size: "1" }, OLD, write(converter, { env: items }, NEW));
+    expect(converter.read(stored, NEW)).toStrictEqual({ env: [hidden], size: "1" });
+    expect(converter.read(stored, OLD)).toStrictEqual({ size: "1" });
+
+    const again = edit(converter, stored, OLD, (spec) => (spec.size = "2"));
+    expect(converter.read(again, NEW)).toStrictEqual({ env: [hidden], size: "2" });
+    const emptied = edit(converter, again, NEW, (spec) => delete spec.env);
+    expect(emptied).toStrictEqual({ values: { size: "2", _version: NEW } });
+  });
+});
+
+test.each([
+  [
+    "c,a",
+    [
+      { host: "c", token: "C" },
+      { host: "a", token: "A" },
+    ],
+  ],
+  ["b,x", [{ host: "b", token: "B" }, { host: "x" }]],
+  ["x,y", [{ host: "x" }, { host: "y" }]],
+])("the parts of a string are their own keys, so a,b,c can become %s", (hosts, expected) => {
+  const converter = twoVersions(
+    { hosts: string },
+    { hosts: list(object({ host: string, token: string })) },
+    {
+      rules: [
+        { move: "hosts", separator: "," },
+        { move: "hosts[]", to: "hosts[].host" },
+      ],
+    },
+  );
+  const stored = write(converter, { hosts: ["a", "b", "c"].map((host) => ({ host, token: host.toUpperCase() })) }, NEW);
+  expect(write(converter, { hosts }, OLD, stored).values.hosts).toStrictEqual(expected);
+});
+
+test("a hidden item outlives a write that leaves out the object around its list", () => {
+  const converter = twoVersions(
+    { pod: object({ env: map(string) }) },
+    { pod: object({ env: list(object({ name: string, value: string, secret: string })) }) },
+    { rules: [{ move: "pod.env", key: "name", value: "value" }] },
+  );
+  const hidden = { name: "PASSWORD", secret: "db" };
+  const stored = write(
+    converter,
+    {},
+    OLD,
+    write(converter, { pod: { env: [{ name: "A", value: "1" }, hidden] } }, NEW),
+  );
+  expect([converter.read(stored, OLD), converter.read(stored, NEW)]).toStrictEqual([{}, { pod: { env: [hidden] } }]);
+});

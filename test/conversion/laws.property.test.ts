@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { parseJson, stringifyJson } from "../../src/values/json.js";
 import { valueAt } from "../../src/values/path.js";
 import { clone, getOwn, isEqual, isMap } from "../../src/values/value.js";
+import { unlessItemsAreUnclear } from "./build.js";
 import { buildPackage, packagePlans, VERSIONS } from "./generated-packages.js";
 
 const version = fc.constantFrom(...VERSIONS);
@@ -90,7 +91,12 @@ test("the five laws hold for generated packages and edits through alternating ve
 
       // Someone who writes the release without us leaves the preserved data as it is.
       if (step.action === "bypass") stored = kept({ ...stored, values: { ...stored.values, [key]: fresh } });
-      else stored = write(spec, through, stored);
+      else {
+        const written = unlessItemsAreUnclear(() => write(spec, through, stored));
+        expect(written !== undefined || (key.startsWith("unnamedItems") && step.action === "replace")).toBe(true);
+        if (written === undefined) continue;
+        stored = written;
+      }
       const after = readAll(stored);
 
       // 1. You read what you wrote.

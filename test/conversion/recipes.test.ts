@@ -6,7 +6,14 @@ import { repository } from "../support/files.js";
 import { list, map, object, twoVersions, write } from "./build.js";
 
 const page = readFileSync(join(repository, "docs/conversions.md"), "utf8");
-const recipes = [...page.matchAll(/^### (.+)\n[^#`]*(?:`[^`]+`[^#`]*)*```yaml\n(old:[^`]+)```/gm)];
+const section = page.split("\n## ").find((text) => text.startsWith("Recipes"));
+const recipes = section
+  .split("\n### ")
+  .slice(1)
+  .map((text) => {
+    const [withRules, templates] = [...text.matchAll(/^```yaml\n([^`]+)```/gm)].map(([, yaml]) => parseValues(yaml));
+    return { name: text.split("\n")[0], ...withRules, templates };
+  });
 
 function schemaOf(value, key?: string) {
   if (Array.isArray(value)) return list(schemaOf(value[0]));
@@ -19,19 +26,18 @@ test("every recipe is found", () => {
   expect(recipes).toHaveLength(page.match(/^old:/gm).length);
 });
 
-test.each(recipes.map(([, name, text]) => [name, parseValues(text)]))(
-  "recipe: %s",
-  (_, { old, new: current, ...conversion }) => {
+test.each(recipes)("recipe: $name", ({ old, new: current, rules, templates }) => {
+  for (const conversion of templates ? [{ rules }, templates] : [{ rules }]) {
     const converter = twoVersions(schemaOf(old).properties, schemaOf(current).properties, conversion);
     expect(converter.convert(old, { from: "v1alpha1", to: "v1" })).toStrictEqual(current);
     const stored = write(converter, old, "v1alpha1");
     expect(converter.read(stored, "v1alpha1")).toStrictEqual(old);
-    expect(stored.preserved !== undefined).toBe(conversion.losses !== undefined);
-  },
-);
+    expect(stored.preserved !== undefined).toBe(rules.some((rule) => "drop" in rule));
+  }
+});
 
 test("the advice on a default that is not empty keeps an empty map from taking it", () => {
-  const { to, from } = parseValues(recipes.find(([, name]) => name === "Map to list")[2]);
+  const { to, from } = recipes.find(({ name }) => name === "Map to list").templates;
   const advice = /`(users: \{\{ if[^`]+)`/.exec(page)[1];
   const password = { type: "string" };
   const users = { ...list(object({ name: { type: "string" }, password })), default: [{ name: "admin" }] };

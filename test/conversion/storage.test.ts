@@ -135,7 +135,8 @@ describe("migration", () => {
     const stored = write(postgres, { users: [{ name: "zed" }, { name: "amy" }] }, NEW);
     const back = postgres.migrate(stored, OLD);
     expect(back.setAside).toStrictEqual([]);
-    expect(postgres.migrate(back.stored, NEW).stored).toStrictEqual(stored);
+    const again = postgres.migrate(back.stored, NEW).stored;
+    expect([postgres.chartValues(again), again.preserved]).toStrictEqual([postgres.chartValues(stored), undefined]);
   });
 
   test("a write that is ahead of the chart is stored in the chart's version, with a warning", () => {

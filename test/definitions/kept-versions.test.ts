@@ -24,6 +24,15 @@ describe("kept versions", () => {
     expect(converter.storageVersion).toBe(history.at(-1).split(" ").at(-1));
   });
 
+  it.each([
+    [{ v1alpha1: 5, v1: 1 }, true],
+    [{ v1alpha1: 6, v1: 0 }, false],
+  ])("are served only while releases are stored in them: %o", (versions, isServed) => {
+    const revision = { name: "r", kind: "Broker", ...brokerDefinition(["v1alpha1", "v1"]).spec };
+    const object = { ...brokerDefinition(["v1alpha1"]), status: { releases: { versions } } };
+    expect(compileDefinition(object, [revision]).definition.converter.version("v1").served).toBe(isServed);
+  });
+
   it("read a release through every revision on the way back, and one with no stamp as before", () => {
     const converter = after("v1alpha1 v1", "v1 v2", "v1alpha1");
     const values = { _version: "v2", instances: 4, engine: "3.13", users: [{ name: "ann" }] };

@@ -9,9 +9,12 @@ import { cozyschema, run } from "../support/run.js";
 const chart = join(repository, "charts/cozyschema");
 const read = (file: string) => readFileSync(join(chart, file), "utf8");
 
-test("the chart's CRDs are those of `cozyschema crds`", async () => {
-  const advice = "run: node bin/cozyschema.js crds > charts/cozyschema/files/crds.yaml";
-  expect(read("files/crds.yaml"), advice).toBe((await cozyschema(["crds"])).stdout);
+test.each([
+  ["files/crds.yaml", "crds"],
+  ["files/cozystack-crds.yaml", "crds --cozystack"],
+])("the chart's %s is the output of `cozyschema %s`", async (file, command) => {
+  const advice = `run: node bin/cozyschema.js ${command} > charts/cozyschema/${file}`;
+  expect(read(file), advice).toBe((await cozyschema(command.split(" "))).stdout);
 });
 
 test("the chart has the version of the package", () => {
@@ -56,6 +59,32 @@ describeWith(["helm"], "the rendered chart", () => {
       (rule) => rule.resources[0] === "customresourcedefinitions" && rule.verbs.includes("patch"),
     );
     expect(patching.map(({ resourceNames }) => resourceNames)).toEqual(names);
+  });
+
+  test("on Cozystack, neither installs the CRD of the definitions nor may write one", async () => {
+    const all = await render({ cozystack: true });
+    expect(all("CustomResourceDefinition").map(({ spec }) => spec.names.kind)).not.toContain("ApplicationDefinition");
+    const rules = all("ClusterRole").flatMap((role) => role.rules);
+    const onDefinitions = rules.filter(({ resources }) =>
+      resources.some((name) => /^applicationdefinitions\b/.test(name)),
+    );
+    expect(onDefinitions.flatMap(({ verbs }) => verbs)).toEqual(["get", "list", "watch"]);
+    expect(all("Deployment")[0].spec.template.spec.containers[0].args).toContain("--cozystack");
+    const otherGroup = await helm("template", chart, "--set=cozystack=true,group=apps.example.org");
+    expect(otherGroup.stderr).toContain("leave group at apps.cozystack.io");
+  });
+
+  test("may impersonate only on Cozystack", async () => {
+    const verbs = (await render({}))("ClusterRole").flatMap(({ rules }) => rules.flatMap((rule) => rule.verbs));
+    expect(verbs).not.toContain("impersonate");
+  });
+
+  test("has an uninstall hook that is placed like the replicas, and that their Service does not select", async () => {
+    const all = await render({ tolerations: [{ operator: "Exists" }] });
+    const { metadata, spec } = all("Job")[0].spec.template;
+    const { securityContext, tolerations, containers } = all("Deployment")[0].spec.template.spec;
+    expect(spec).toMatchObject({ securityContext, tolerations, containers: [{ image: containers[0].image }] });
+    expect(metadata.labels).not.toMatchObject(all("Service")[0].spec.selector);
   });
 
   test("passes its values on, under any release name", async () => {

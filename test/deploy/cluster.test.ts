@@ -10,8 +10,17 @@ import { type Cluster, freePort, startCluster, waitFor } from "../support/cluste
 import { readJsonLines, repository, sharedPath } from "../support/files.js";
 import { describeWith, programPath } from "../support/programs.js";
 import { run } from "../support/run.js";
-import { clusterEndpoint, cozystackRelease, GROUP, installCrds, isServed, raw, releasePath } from "../support/serve.js";
-import { type Pod, routeService, startPod } from "./node.js";
+import {
+  clusterEndpoint,
+  cozystackRelease,
+  GROUP,
+  installCrds,
+  isDescribed,
+  isServed,
+  raw,
+  releasePath,
+} from "../support/serve.js";
+import { type Pod, routeService, runNextJob, startPod } from "./node.js";
 
 const HOME = "cozy-system";
 const ACCOUNT = `system:serviceaccount:${HOME}:cozyschema`;
@@ -45,7 +54,7 @@ describeWith(["etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "h
   let proxy: Server;
   let artifacts: Awaited<ReturnType<typeof startArtifactServer>>;
   const pods: Pod[] = [];
-  let ready: Pod[] = [];
+  const ready: Pod[] = [];
 
   beforeAll(async () => {
     folder = mkdtempSync(join(tmpdir(), "cozyschema-audit-"));
@@ -169,6 +178,7 @@ describeWith(["etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "h
     const tenant = (args: string[], object?: object) => kubectl(args, { as: "tenant", input: JSON.stringify(object) });
     await waitFor("the role", () => tenant(["get", NEW]));
 
+    for (const resource of [OLD, NEW]) await ready[0].waitFor("the OpenAPI", () => isDescribed(cluster, resource));
     await tenant(["apply", "-f=-"], postgres("wiki", { users: newUsers }));
     await tenant(["patch", OLD, "wiki", "--type=merge", '-p={"spec":{"replicas":3}}']);
     expect(JSON.parse(await tenant(["get", OLD, "wiki", "-o=json"])).spec).toMatchObject({ ...oldValues, replicas: 3 });
@@ -194,8 +204,7 @@ describeWith(["etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "h
 
   test("goes on serving, converting and migrating when the leading replica is killed", async () => {
     const killed = await leader();
-    await ready[0].stop("SIGKILL");
-    ready = ready.slice(1);
+    await ready.shift().stop("SIGKILL");
     await cluster.apply(release("later"));
     expect((await get(NEW, "later")).spec.users).toMatchObject(newUsers);
     expect((await get("hypervisors.v1.kvm.example.org", "a")).spec.customTraits).toEqual(["GPU"]);
@@ -220,7 +229,7 @@ describeWith(["etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "h
       expect((await request("POST", maps, { metadata: { name, ownerReferences, finalizers } })).code).toBe(201);
     }
     const mapOf = async (name: string) => (await request("GET", `${maps}/${name}`)).body.metadata;
-    const remove = (name: string, propagationPolicy: string) =>
+    const remove = (name: string, propagationPolicy?: string) =>
       cluster.client.request({
         method: "DELETE",
         path: `${applications("crowd")}/${name}`,
@@ -231,7 +240,12 @@ describeWith(["etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "h
     await remove("app-0", "Background");
     await waitFor("the dependent to go", () => isGone(`${maps}/app-0`));
 
-    await remove("app-1", "Foreground");
+    // A delete's propagation policy is ignored, so these ask by a finalizer of the application's.
+    const removeWith = async (name: string, finalizer: string) => {
+      await request("PATCH", `${applications("crowd")}/${name}`, { metadata: { finalizers: [finalizer] } });
+      await remove(name);
+    };
+    await removeWith("app-1", "foregroundDeletion");
     await waitFor("the dependent to be deleted", async () => (await mapOf("app-1")).deletionTimestamp);
     expect((await request("GET", `${applications("crowd")}/app-1`)).body.metadata.finalizers).toEqual([
       "foregroundDeletion",
@@ -239,13 +253,13 @@ describeWith(["etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "h
     await request("PATCH", `${maps}/app-1`, { metadata: { finalizers: null } });
     await removed("app-1");
 
-    await remove("app-2", "Orphan");
+    await removeWith("app-2", "orphan");
     await removed("app-2");
     expect(await mapOf("app-2")).toMatchObject({ name: "app-2" });
     expect((await mapOf("app-2")).ownerReferences).toBeUndefined();
 
     for (const name of ["app-3", "bad"]) expect((await mapOf(name)).ownerReferences).toHaveLength(1);
-    await remove("bad", "Foreground");
+    await removeWith("bad", "foregroundDeletion");
     await removed("bad");
     expect(await isGone(`${maps}/bad`)).toBe(true);
   });
@@ -272,32 +286,34 @@ describeWith(["etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "h
     await cluster.restartApiServer();
     await waitFor("the CRD", () => cluster.apply(release("after")).then(() => true));
     await migrated("after");
-    await ready[0].waitFor("the API", () => isServed(cluster, OLD));
+    for (const resource of [OLD, NEW]) await ready[0].waitFor(resource, () => isServed(cluster, resource));
     expect((await get("hypervisors.v1.kvm.example.org", "a")).spec.customTraits).toEqual(["GPU"]);
   });
 
-  test("takes its APIServices along when it is uninstalled, and leaves releases, their dependents and revisions", async () => {
+  test("uninstalls its APIServices, and leaves releases, dependents and revisions", { timeout: 300_000 }, async () => {
     const { uid } = (await get(NEW, "shop")).metadata;
     const ownerReferences = [{ apiVersion: `${GROUP}/v1`, kind: "Postgres", name: "shop", uid }];
-    const dependent = (name: string, owner: object) =>
-      cluster.apply({ apiVersion: "v1", kind: "ConfigMap", metadata: { name, ownerReferences: [owner] } });
-    await dependent("owned", ownerReferences[0]);
-    // The garbage collector asks for the owner of each new dependent, and must have done so before the API goes.
-    await dependent("stray", { ...ownerReferences[0], name: "absent", uid: randomUUID() });
-    await waitFor("the garbage collector", () => isGone("/api/v1/namespaces/default/configmaps/stray"));
+    const dependent = (name: string) =>
+      cluster.apply({ apiVersion: "v1", kind: "ConfigMap", metadata: { name, ownerReferences } });
+    await dependent("owned");
     await kubectl(["delete", "crd", HYPERVISORS]);
     const registered = () => kubectl(["get", "apiservices", "-l=app.kubernetes.io/managed-by=cozyschema", "-o=name"]);
     expect(await registered()).toContain(`v1.${GROUP}`);
-    await helm("uninstall", "cozyschema");
-    expect(await ready[0].stop()).toEqual({ code: 0, signal: null });
-    await waitFor("the APIServices to go", async () => (await registered()) === "");
-    // A dependent that names the release is safe even now.
-    await dependent("late", {
-      apiVersion: "helm.toolkit.fluxcd.io/v2",
-      kind: "HelmRelease",
-      name: "postgres-shop",
-      uid,
+
+    const [, hook] = await Promise.all([helm("uninstall", "cozyschema"), runNextJob(cluster, HOME)]);
+    expect(hook).toMatchObject({ code: 0, stdout: expect.stringContaining(`removed the APIService v1.${GROUP}`) });
+    expect(await registered()).toBe("");
+    // The garbage collector asks for the owner of each new dependent at once, and a 404 would have it deleted.
+    await dependent("late");
+    const absent = { apiVersion: "v1", kind: "ConfigMap", name: "absent", uid: randomUUID() };
+    await cluster.apply({
+      apiVersion: "v1",
+      kind: "ConfigMap",
+      metadata: { name: "stray", ownerReferences: [absent] },
     });
+    await waitFor("the garbage collector", () => isGone("/api/v1/namespaces/default/configmaps/stray"));
+    expect(await ready[0].stop()).toEqual({ code: 0, signal: null });
+    expect(await registered()).toBe("");
 
     await cluster.apply(namespace("empty"));
     await kubectl(["delete", "namespace", "empty", "--timeout=100s"]);

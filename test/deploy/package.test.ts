@@ -1,65 +1,50 @@
-import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { createKubeClient } from "../../src/kube/client.js";
 import { loadKubeconfig } from "../../src/kube/kubeconfig.js";
+import { block } from "../docs/pages.js";
+import { cutAfter } from "../docs/terminal.js";
 import { repository } from "../support/files.js";
 import { startProcess } from "../support/process.js";
-import { run } from "../support/run.js";
-
-// These tests run the real npm, offline. It takes the dependencies from its cache, where `npm ci` has put them.
-const env = {
-  npm_config_offline: "true",
-  npm_config_audit: "false",
-  npm_config_update_notifier: "false",
-};
-
-/** An install from git installs the development tools and compiles everything. */
-const INSTALL_MS = 600_000;
+import { addressOf, describeInBrowser, newPage } from "../ui/browser.js";
+import { commitWorkingTree, INSTALL_MS, shell, startRegistry, succeed } from "./checkout.js";
 
 const PROGRAM = `
 import { CozyschemaError, loadPackage, type Package } from "cozyschema";
+import { parsePackage } from "cozyschema/core";
+import { createForm } from "cozyschema/view";
 
 const pkg: Package = await loadPackage("postgres");
 // @ts-expect-error The types are not \`any\`.
 export const wrong: number = pkg;
 console.log(typeof pkg.convert, new CozyschemaError("usage", "").code);
+console.log(typeof parsePackage, typeof createForm({ schema: { type: "object" } }).evaluate);
 `;
+
+const [PACK, INSTALL, HELP] = cutAfter(block("install", "npm pack"), "npm pack", "npm install");
 
 let root: string;
 let checkout: string;
 let packed: { filename: string; files: { path: string }[] };
 
-async function succeed(cwd: string, program: string, ...args: string[]) {
-  const { code, stdout, stderr } = await run(program, args, { cwd, env });
-  expect(code, stdout + stderr).toBe(0);
-  return stdout;
-}
-
 beforeAll(async () => {
   root = mkdtempSync(join(tmpdir(), "cozyschema-package-"));
   checkout = join(root, "checkout");
-  const listed = await succeed(repository, "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard");
-  for (const file of listed.split("\0").filter((name) => name !== "" && existsSync(join(repository, name)))) {
-    cpSync(join(repository, file), join(checkout, file));
-  }
-  await succeed(checkout, "git", "init");
-  await succeed(checkout, "git", "add", ".");
-  const settings = ["user.name=test", "user.email=test@example.org", "commit.gpgsign=false"];
-  await succeed(checkout, "git", ...settings.flatMap((setting) => ["-c", setting]), "commit", "-qm", "Start");
-
-  symlinkSync(join(repository, "node_modules"), join(checkout, "node_modules"));
+  await commitWorkingTree(checkout);
   mkdirSync(join(checkout, "dist/values"), { recursive: true });
   writeFileSync(join(checkout, "dist/values/stale.js"), "");
-  [packed] = JSON.parse(await succeed(checkout, "npm", "pack", "--json"));
-});
+  [packed] = JSON.parse(await shell(checkout, PACK.replace("&& npm pack", ">&2 $& --json")));
+}, INSTALL_MS);
 afterAll(() => rmSync(root, { recursive: true, force: true }));
 
 test("the package holds only what users need", () => {
   const isNeeded = (path: string) =>
-    /^(package\.json|LICENSE|README\.md|bin\/.*\.js|dist\/bundle\/.*\.js|schemas\/.*\.json)$/.test(path) ||
+    /^(package\.json|plugin\.yaml|LICENSE|README\.md|bin\/.*\.js|dist\/bundle\/.*\.js|dist\/browser\/\w[\w-]*\.(js|css|txt)|schemas\/.*\.json)$/.test(
+      path,
+    ) ||
     (existsSync(join(checkout, path.replace(/^dist\/(.*)\.(js|d\.ts)$/, "src/$1.ts"))) &&
       /^dist\/.*\.(js|d\.ts)$/.test(path));
   const paths = packed.files.map(({ path }) => path);
@@ -67,10 +52,17 @@ test("the package holds only what users need", () => {
   expect(paths.filter((path) => !isNeeded(path))).toEqual([]);
 });
 
+test("the tarball installs a global command", { timeout: INSTALL_MS }, async () => {
+  const prefix = join(root, "global");
+  const settings = `npm_config_prefix=${prefix} npm_config_registry=${await startRegistry()} npm_config_offline=false`;
+  await shell(checkout, `${settings} ${INSTALL}`);
+  expect(await shell(root, `${prefix}/bin/${HELP}`)).toContain("convert");
+});
+
 describe.each([
-  ["the tarball", () => join(checkout, packed.filename)],
-  ["a git URL", () => `git+${pathToFileURL(checkout)}`],
-])("installed from %s", (_, source) => {
+  ["the tarball", () => `npm install ${join(checkout, packed.filename)}`],
+  ["a git URL", () => `npm install git+${pathToFileURL(checkout)}`],
+])("installed from %s", (_, installLine) => {
   let folder: string;
   const npx = (...args: string[]) => succeed(folder, "npx", "--no", "--", "cozyschema", ...args);
 
@@ -79,7 +71,7 @@ describe.each([
     // The lockfile adds nothing. It only makes npm choose the versions that its cache has.
     cpSync(join(repository, "package-lock.json"), join(folder, "package-lock.json"));
     writeFileSync(join(folder, "package.json"), "{}");
-    await succeed(folder, "npm", "install", "--prefix=.", source());
+    await shell(folder, installLine());
     for (const part of ["api", "cozyrds"]) {
       cpSync(join(repository, "examples/postgres", part), join(folder, "postgres", part), { recursive: true });
     }
@@ -87,7 +79,9 @@ describe.each([
 
   test("it brings none of the development tools", () => {
     expect(
-      ["vitest", "typescript", "@types/node"].filter((name) => existsSync(join(folder, "node_modules", name))),
+      ["vitest", "typescript", "@types/node", "react", "@noble/hashes"].filter((name) =>
+        existsSync(join(folder, "node_modules", name)),
+      ),
     ).toEqual([]);
   });
 
@@ -115,6 +109,17 @@ describe.each([
     }
   });
 
+  describeInBrowser("in Chromium", () => {
+    test("it serves its page", async () => {
+      const ui = startProcess(join(folder, "node_modules/.bin/cozyschema"), ["ui", "postgres"], { cwd: folder });
+      onTestFinished(() => ui.stop());
+      const page = await newPage();
+      await page.goto(await addressOf(ui));
+      await page.getByText("Unchanged", { exact: true }).waitFor();
+      expect(await npx("ui", "postgres", "--export=site")).toContain("index.html");
+    });
+  });
+
   test("the library imports, with types that need no other package's", async () => {
     writeFileSync(join(folder, "use.mts"), PROGRAM);
     const compilerOptions = {
@@ -126,6 +131,6 @@ describe.each([
     };
     writeFileSync(join(folder, "tsconfig.json"), JSON.stringify({ compilerOptions, files: ["use.mts"] }));
     await succeed(folder, process.execPath, join(repository, "node_modules/typescript/bin/tsc"));
-    expect(await succeed(folder, process.execPath, "use.mjs")).toBe("function usage\n");
+    expect(await succeed(folder, process.execPath, "use.mjs")).toBe("function usage\nfunction function\n");
   });
 });

@@ -214,13 +214,14 @@ describeCluster("on a real control plane", () => {
 
     test("a leader keeps its place by renewing", async () => {
       const log = [];
-      for (const name of ["a", "b", "c"]) candidate("steady", log, name, { leaseSeconds: 5 });
+      // With a shorter lease, a machine that stalls for a few seconds ends the term.
+      for (const name of ["a", "b", "c"]) candidate("steady", log, name, { leaseSeconds: 15 });
       await waitFor("the first term to be outlived", async () => {
         const { spec } = await cluster.client.request({
           method: "GET",
           path: "/apis/coordination.k8s.io/v1/namespaces/default/leases/steady",
         });
-        return Date.parse(spec.renewTime) - Date.parse(spec.acquireTime) > 6000;
+        return Date.parse(spec.renewTime) - Date.parse(spec.acquireTime) > 18_000;
       });
       expect(log).toHaveLength(1);
     });

@@ -1,69 +1,21 @@
-import { pino } from "pino";
-import { Registry } from "prom-client";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { CatalogState } from "../../src/definitions/catalog-state.js";
-import { parseDefinition } from "../../src/definitions/definition.js";
 import { kubeError } from "../../src/kube/errors.js";
-import { startMigrationController } from "../../src/migration/controller.js";
-import { type Chart, createChartVersions } from "../../src/releases/chart-version.js";
-import { openEmbeddedStore } from "../../src/releases/embedded/index.js";
+import { KindMigrator } from "../../src/migration/kind-migrator.js";
+import { createPace, DEFAULT_MIGRATION_LIMITS } from "../../src/migration/limits.js";
+import { progressOf } from "../../src/migration/progress.js";
+import { createChartVersions } from "../../src/releases/chart-version.js";
 import { brokerDefinition, brokerRelease } from "../support/broker.js";
-import { scratchFolder } from "../support/files.js";
 import { waitFor } from "../support/process.js";
+import { createHistory, createWorld, expecting } from "./world.js";
 
 const OLD = { replicas: 3, users: { ann: { password: "hunter2" } } };
 const NEW = { _version: "v1", replicas: 3, engine: "3.13", users: [{ name: "ann", password: "hunter2" }] };
-const expecting = (expects?: string): Chart => ({ kind: "read", digest: `sha256:${expects}`, expects });
 
 async function setUp(releases: Record<string, object | undefined> = {}) {
-  const store = await openEmbeddedStore(scratchFolder());
-  onTestFinished(() => store.close());
-  for (const [name, values] of Object.entries(releases)) await store.create(brokerRelease(name, values));
-  const [catalog, registry] = [new CatalogState(), new Registry()];
-  const get = (name: string, namespace = "default") => store.get({ namespace, name: `broker-${name}` });
-  const world = {
-    store,
-    get,
-    chart: { kind: "no-source" } as Chart,
-    log: "",
-    /** The names in the controller's updates, in order. */
-    writes: [] as string[],
-    beforeWrite: async (release): Promise<unknown> => release,
-    values: async (name: string, namespace?: string) => (await get(name, namespace)).spec.values,
-    async edit(name: string, values: object) {
-      const release = await get(name);
-      return store.update({ ...release, spec: { ...release.spec, values } });
-    },
-    define: (names, annotations = {}) => catalog.replace([parseDefinition(brokerDefinition(names, { annotations }))]),
-    metrics: () => registry.metrics(),
-    /** Waits for these counts, with no release in another state. */
-    reach: (states: Record<string, number>) =>
-      waitFor(
-        JSON.stringify(states),
-        async () => {
-          const { values } = await registry.getSingleMetric("cozyschema_migration_releases").get();
-          const counts = values.filter(({ value }) => value > 0).map(({ labels, value }) => [labels.state, value]);
-          expect(Object.fromEntries(counts)).toEqual(states);
-          return true;
-        },
-        30_000,
-      ),
-    start(limits = {}) {
-      const update = async (release) => {
-        world.writes.push(release.metadata.name.replace("broker-", ""));
-        await world.beforeWrite(release);
-        return store.update(release);
-      };
-      const controller = startMigrationController({
-        ...{ catalog, registry, store: { ...store, update } },
-        charts: createChartVersions(async () => world.chart),
-        limits: { concurrency: 4, rate: 0, maxFailures: 3, ...limits },
-        log: pino({}, { write: (line) => (world.log += line) }),
-      });
-      onTestFinished(() => controller.stop());
-    },
-  };
-  return world;
+  const world = await createWorld("broker-");
+  for (const [name, values] of Object.entries(releases)) await world.store.create(brokerRelease(name, values));
+  const define = (names, annotations = {}) => world.apply(brokerDefinition(names, { annotations }));
+  return Object.assign(world, { define });
 }
 
 describe("the migration controller", () => {
@@ -74,7 +26,12 @@ describe("the migration controller", () => {
     world.start();
     await world.reach({ current: 3 });
     const values = { _version: "v2", _cluster: { a: 1 }, instances: 3, engine: "3.13", users: NEW.users };
-    const metadata = { ...before.metadata, generation: 2, resourceVersion: expect.any(String) };
+    const metadata = {
+      ...before.metadata,
+      generation: 2,
+      resourceVersion: expect.any(String),
+      annotations: { "cozystack.io/migration": expect.any(String) },
+    };
     expect(await world.get("sparse")).toEqual({ ...before, metadata, spec: { ...before.spec, values } });
 
     world.define(["v1alpha1", "v1", "v2"]);
@@ -82,6 +39,31 @@ describe("the migration controller", () => {
     await world.reach({ current: 4 });
     expect(world.writes.sort()).toEqual(["empty", "late", "middle", "sparse"]);
     expect(await world.metrics()).toContain('cozyschema_releases{kind="Broker",version="v2"} 4');
+  });
+
+  it("counts no release as current in the status before it has had its turn", async () => {
+    const world = await setUp({ a: { ...OLD, _version: "v1" }, b: { ...OLD, _version: "v1" } });
+    let letThrough;
+    const gate = new Promise((resolve) => (letThrough = resolve));
+    const migrator = new KindMigrator({
+      definition: createHistory()(brokerDefinition(["v1alpha1", "v1"])),
+      store: world.store,
+      charts: createChartVersions(async (_, release) => {
+        if (release.metadata.name === "broker-b") await gate;
+        return world.chart;
+      }),
+      group: "apps.cozystack.io",
+      limits: DEFAULT_MIGRATION_LIMITS,
+      pace: createPace(0),
+      observer: { stuck() {} },
+    });
+    onTestFinished(() => migrator.stop());
+    await waitFor("the first turn", () => migrator.standings.some(({ state }) => state === "blocked"));
+    const early = progressOf(migrator);
+    letThrough();
+    expect(early).toBeUndefined();
+    const { fields } = await waitFor("the status", () => progressOf(migrator));
+    expect(fields.releases.states).toMatchObject({ blocked: 2, current: 0 });
   });
 
   it("leaves alone a kind that has one version", async () => {
@@ -158,19 +140,20 @@ describe("the migration controller", () => {
     const modern = await world.edit("modern", { ...NEW, engine: "4.2" });
     world.chart = expecting(undefined);
     await world.reach({ waiting: 1, held: 1 });
-    expect(await world.values("a")).toEqual({ ...OLD, _version: "v1alpha1" });
-    expect(await world.get("modern")).toEqual(modern);
+    expect(await world.values("a")).toEqual(OLD);
+    expect((await world.get("modern")).spec).toEqual(modern.spec);
   });
 
   it.each([
     ["cannot be read", { kind: "unreadable", reason: "away" }],
+    ["has lost its source", { kind: "missing", reason: "away" }],
     ["expects a version that the definition lacks", expecting("v2")],
   ])("moves nothing while the chart %s", async (_, chart) => {
     const world = await setUp({ a: NEW, z: OLD });
     world.chart = chart;
     world.define(["v1alpha1", "v1"]);
     world.start({ concurrency: 1 });
-    await world.reach({ current: 1, waiting: 1 });
+    await world.reach(chart.kind === "read" ? { waiting: 2 } : { current: 1, waiting: 1 });
     expect(world.writes).toEqual([]);
   });
 

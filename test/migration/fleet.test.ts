@@ -81,7 +81,7 @@ describeCluster(`a fleet of ${SIZE} releases`, () => {
     };
     const countAt = async (version: string, among = good) => {
       const releases = await fleet();
-      return among.filter((name) => releases.get(name).spec.values._version === version).length;
+      return among.filter((name) => (releases.get(name).spec.values._version ?? "v1alpha1") === version).length;
     };
     const until = (what: string, check: () => Promise<boolean>) =>
       waitFor(what, async () => (await Promise.all([check(), delay(SIZE / 2)]))[0], PATIENCE_MS);
@@ -153,7 +153,8 @@ describeCluster(`a fleet of ${SIZE} releases`, () => {
       const added = tenants.acknowledged
         .filter((edit) => edit.name === name)
         .map(({ user }) => ({ name: user, password: user }));
-      expect(final.get(name).spec.values, name).toEqual({
+      // 4.2 is the default, which a migration leaves to the chart.
+      expect({ engine: "4.2", ...final.get(name).spec.values }, name).toEqual({
         _version: "v1",
         replicas: names.indexOf(name),
         engine: modern.includes(name) ? "4.2" : "3.13",

@@ -69,16 +69,12 @@ describeCluster("an operator", () => {
         (await get("/api/v1/events", { fieldSelector: `involvedObject.name=${key ? `${name}-${key}` : name}` })).items,
       /** Waits for the controller to report these counts, with no release in another state. */
       reach: (states: Record<string, number>) =>
-        waitFor(
-          JSON.stringify(states),
-          async () => {
-            const { status, metadata } = await definition();
-            const condition = status.conditions.find(({ type }) => type === "Migrated");
-            expect(Object.fromEntries(Object.entries(status.releases.states).filter(([, n]) => n > 0))).toEqual(states);
-            return condition.observedGeneration === metadata.generation && condition;
-          },
-          30_000,
-        ),
+        waitFor(JSON.stringify(states), async () => {
+          const { status, metadata } = await definition();
+          const condition = status.conditions.find(({ type }) => type === "Migrated");
+          expect(Object.fromEntries(Object.entries(status.releases.states).filter(([, n]) => n > 0))).toEqual(states);
+          return condition.observedGeneration === metadata.generation && condition;
+        }),
     };
   }
 
@@ -126,7 +122,7 @@ describeCluster("an operator", () => {
 
   it("migrates from a terminal, and learns what is left", async () => {
     const kind = await setUp("Manual", { good: OLD, empty: undefined, bad: { _version: "v9" } });
-    await kind.define("v1alpha1", "v1");
+    await Promise.all([kind.define("v1alpha1", "v1"), kind.offer("v1")]);
     expect((await command("status")).stdout).toMatch(/Manual +v1 +3 +2 v1alpha1, 1 unknown +2 pending, 1 blocked/);
     expect((await command("migrate", "-n", "other")).stdout).toContain("Manual: 0 migrated");
     const first = await command("migrate", "manuals");
@@ -152,7 +148,7 @@ describeCluster("an operator", () => {
 
   it("gets one event for a blocked release, whichever replica leads", async () => {
     const kind = await setUp("Stuck", { good: OLD, bad: { users: { root: { password: "hunter2" } } } });
-    await kind.define("v1alpha1", "v1");
+    await Promise.all([kind.define("v1alpha1", "v1"), kind.offer("v1")]);
     const before = await kind.release("bad");
     const first = startController();
     expect(await kind.reach({ current: 1, blocked: 1 })).toMatchObject({
@@ -178,7 +174,8 @@ describeCluster("an operator", () => {
     const isChartFirst = first === "chart";
 
     await (isChartFirst ? kind.offer("v1") : kind.define("v1alpha1", "v1"));
-    await kind.reach(isChartFirst ? { current: 1 } : { waiting: 1 });
+    const cause = { reason: isChartFirst ? "ChartAheadOfDefinition" : "WaitingForChart" };
+    expect(await kind.reach({ waiting: 1 })).toMatchObject(cause);
     expect((await kind.release("a")).metadata.generation).toBe(1);
     await (isChartFirst ? kind.define("v1alpha1", "v1") : kind.offer("v1"));
     expect(await kind.reach({ current: 1 })).toMatchObject({ status: "True" });
@@ -186,15 +183,23 @@ describeCluster("an operator", () => {
 
     await (isChartFirst ? kind.offer() : kind.define("v1alpha1"));
     await kind.reach({ waiting: 1 });
-    expect(await kind.values("a")).toEqual(isChartFirst ? BACK : NEW);
+    expect(await kind.values("a")).toEqual(OLD);
     await (isChartFirst ? kind.define("v1alpha1") : kind.offer());
     await kind.reach({ current: 1 });
-    expect(await kind.release("a")).toMatchObject({ metadata: { generation: 3 }, spec: { values: BACK } });
+    expect(await kind.release("a")).toMatchObject({ metadata: { generation: 3 }, spec: { values: OLD } });
+    const events = await waitFor("both events", async () => {
+      const { items } = await get("/api/v1/events", { fieldSelector: `involvedObject.kind=First${first}` });
+      return items.length === 2 && items;
+    });
+    expect(events.map(({ message }) => message).sort()).toEqual([
+      "Migrated from v1 to v1alpha1",
+      "Migrated from v1alpha1 to v1",
+    ]);
   });
 
   it("decides whether a release that uses the new version goes back, and gets its values again later", async () => {
     const kind = await setUp("Held", { plain: NEW, modern: { ...NEW, engine: "4.2" } });
-    await kind.define("v1alpha1", "v1");
+    await Promise.all([kind.define("v1alpha1", "v1"), kind.offer("v1")]);
     const first = startController();
     await kind.reach({ current: 2 });
     await first.stop();
@@ -207,7 +212,7 @@ describeCluster("an operator", () => {
     );
     expect(rehearsal.stdout).toMatch(/held-modern +pending +kept aside: spec.engine/);
 
-    await kind.define("v1alpha1");
+    await Promise.all([kind.define("v1alpha1"), kind.offer()]);
     startController();
     await kind.reach({ current: 1, held: 1 });
     expect(await kind.values("plain")).toEqual(BACK);
@@ -216,22 +221,28 @@ describeCluster("an operator", () => {
     expect(await command("migrate", "--set-aside")).toMatchObject({ code: 0 });
     expect(await kind.values("modern")).toEqual(BACK);
 
-    await kind.define("v1alpha1", "v1");
+    await Promise.all([kind.define("v1alpha1", "v1"), kind.offer("v1")]);
     await kind.reach({ current: 2 });
-    expect([await kind.values("plain"), await kind.values("modern")]).toEqual([NEW, { ...NEW, engine: "4.2" }]);
+    // 4.2 is the default, which a migration leaves to the chart.
+    expect([await kind.values("plain"), await kind.values("modern")]).toEqual([NEW, { ...NEW, engine: undefined }]);
   });
 
-  it("moves a kind back and holds it there, even where Flux's files cannot be reached", async () => {
+  it("moves a kind back and pins it there, even where Flux's files cannot be reached", async () => {
     const kind = await setUp("Pinned", { a: OLD });
     await Promise.all([kind.define("v1alpha1", "v1"), kind.offer("v1")]);
     startController();
     await kind.reach({ current: 1 });
     files.files.clear();
-    expect(await command("migrate", "pinned", "--to=v1alpha1")).toMatchObject({ code: 0 });
+    expect(await command("migrate", "pinned", "--to=v1alpha1")).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("Pinned: 1 migrated"),
+    });
     await kind.define("v1alpha1", "v1");
     await kind.replace("a", { ...NEW, replicas: 4 });
     await waitFor("the controller", async () => (await kind.values("a"))._version === "v1alpha1");
-    expect((await command("status")).stdout).toContain("held at v1alpha1");
+    // The commands take what the chart expects from the status, which has it once the release has had its turn.
+    await kind.reach({ waiting: 1 });
+    expect((await command("status")).stdout).toContain("pinned at v1alpha1");
 
     expect(await command("migrate", "pinned", "--to=v1")).toMatchObject({ code: 0 });
     expect(await kind.values("a")).toEqual({ ...NEW, replicas: 4 });
@@ -240,7 +251,7 @@ describeCluster("an operator", () => {
 
   it("finds the migration paused when Flux fails to upgrade, and resumes it", async () => {
     const kind = await setUp("Failing", { a: OLD, b: OLD });
-    await kind.define("v1alpha1", "v1");
+    await Promise.all([kind.define("v1alpha1", "v1"), kind.offer("v1")]);
     startController({ concurrency: 1, rate: 0, maxFailures: 2 });
     await kind.reach({ current: 2 });
     const failure = { type: "Ready", status: "False", reason: "UpgradeFailed", message: "", observedGeneration: 2 };
@@ -249,18 +260,19 @@ describeCluster("an operator", () => {
       await cluster.client.request({ method: "PATCH", path: `${RELEASES}/failing-${key}/status`, body });
     await waitFor("the pause", async () => (await kind.definition()).metadata.annotations);
     await cluster.apply(brokerRelease("c", OLD, { kind: "Failing" }));
-    expect(await kind.reach({ current: 2, paused: 1 })).toMatchObject({ reason: "Paused" });
+    expect(await kind.reach({ failed: 2, paused: 1 })).toMatchObject({ reason: "Paused" });
+    await waitFor("the event", async () => (await kind.events()).length > 0);
     expect(await kind.events()).toMatchObject([
       { reason: "MigrationPaused", message: expect.stringContaining("failing-b") },
     ]);
 
     await cluster.kubectl(["annotate", "applicationdefinition", "failing", "cozystack.io/migration-paused-"]);
-    await kind.reach({ current: 3 });
+    expect(await kind.reach({ failed: 2, current: 1 })).toMatchObject({ reason: "UpgradesFailing" });
   });
 
   it("is told who puts the old shape back", async () => {
     const kind = await setUp("Fought", { a: OLD });
-    await kind.define("v1alpha1", "v1");
+    await Promise.all([kind.define("v1alpha1", "v1"), kind.offer("v1")]);
     startController();
     await kind.reach({ current: 1 });
     await kind.replace("a", OLD, "argocd-controller");
@@ -270,15 +282,16 @@ describeCluster("an operator", () => {
       message: expect.stringContaining('"argocd-controller"'),
     });
     await waitFor("the second migration", async () => (await kind.values("a"))._version);
-    await kind.replace("a", OLD, "argocd-controller");
-    await waitFor("the status", async () =>
-      /fought-a +contested .*argocd-controller/.test((await command("status")).stdout),
-    );
+    // A release is contested only until its next migration, so the writer keeps at it.
+    await waitFor("the status", async () => {
+      await kind.replace("a", OLD, "argocd-controller");
+      return /fought-a +contested .*argocd-controller/.test((await command("status")).stdout);
+    });
   });
 
   it("cannot retire a version that releases or ownerReferences still need", async () => {
     const kind = await setUp("Retired", { a: OLD, b: BACK, c: NEW });
-    await kind.define("v1alpha1", "v1");
+    await Promise.all([kind.define("v1alpha1", "v1"), kind.offer("v1")]);
     const owner = { apiVersion: "apps.cozystack.io/v1alpha1", kind: "Retired", name: "a", uid: "u" };
     await cluster.apply({ apiVersion: "v1", kind: "ConfigMap", metadata: { name: "owned", ownerReferences: [owner] } });
     const obstacles = async (content: Record<string, string>) => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { joinApiVersion, splitApiVersion } from "../../src/values/names.js";
+import { joinApiVersion, splitApiVersion } from "../../src/apimachinery/names.js";
 import { resolveComponentKinds } from "../../src/relations/component-kinds.js";
 import { findKind } from "../../src/relations/kind-names.js";
 import { guessResource } from "../../src/relations/known-kinds.js";

@@ -118,3 +118,16 @@ test.each([
   const result = await cozyschema(["label", ...args], { input: DEPLOYMENT });
   expect(result).toEqual({ code: 2, stdout: "", stderr: expect.stringContaining(message) });
 });
+
+test("a file whose lines end in a lone CR gets its labels, and keeps its line endings", async () => {
+  const text =
+    "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n---\napiVersion: v1\nkind: Secret\nmetadata:\n  name: b\n";
+  const cwd = scratchFolder({ "lf.yaml": text, "cr.yaml": text.replaceAll("\n", "\r") });
+  const labelled = async (file) => {
+    await cozyschema(["label", "cm/a", "--parent", "secret/b", "-f", file, "--in-place"], { cwd });
+    return readFileSync(join(cwd, file), "utf8");
+  };
+  const expected = await labelled("lf.yaml");
+  expect(expected).toContain("parent-");
+  expect(await labelled("cr.yaml")).toBe(expected.replaceAll("\n", "\r"));
+});

@@ -1,4 +1,4 @@
-import { splitApiVersion } from "../../src/values/names.js";
+import { splitApiVersion } from "../../src/apimachinery/names.js";
 import { parentLabels } from "../../src/kube/parent-labels.js";
 
 /** A manifest from `apiVersion Kind namespace/name`, where the namespace may be left out. */

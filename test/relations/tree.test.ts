@@ -35,6 +35,22 @@ describe("links", () => {
     expect(outlineOf([object("apps.cozystack.io/v1 Postgres a/db"), release], "postgres/db")).toBe("db(release)");
   });
 
+  test("a tenant, who sees no HelmRelease, finds the parts by Cozystack's lineage labels", () => {
+    const labels = {
+      "apps.cozystack.io/application.group": "apps.cozystack.io",
+      "apps.cozystack.io/application.kind": "Postgres",
+      "apps.cozystack.io/application.name": "db",
+      "helm.toolkit.fluxcd.io/name": "release",
+    };
+    const app = object("apps.cozystack.io/v1 Postgres a/db", { labels });
+    const cluster = object("postgresql.cnpg.io/v1 Cluster a/cluster", { labels });
+    const parts = [object("v1 Pod a/pod", { labels, ...ownedBy(cluster) }), object("v1 Service a/rw", { labels })];
+    const elsewhere = object("v1 Pod b/other", { labels });
+    expect(outlineOf([app, ...parts, elsewhere], "postgres/db")).toBe("db(pod rw)");
+    expect(outlineOf([app, ...parts], "pod/pod", { up: true })).toBe("pod(db)");
+    expect(outlineOf([app, cluster, ...parts], "postgres/db")).toBe("db(cluster(pod) rw)");
+  });
+
   test("parent labels ignore the version, and mind the group and the namespace", () => {
     const child = (name, parent) => object(`v1 ConfigMap b/${name}`, childOf(object(parent)));
     const objects = [

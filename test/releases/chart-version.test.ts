@@ -38,6 +38,15 @@ describe("the version to store", () => {
     const charts = createChartVersions(async () => chart);
     expect(await charts.versionToStore(definition, brokerRelease("a", values))).toBe(expected);
   });
+
+  it("is the storage version for a new release whose source is missing, and its own for one that exists", async () => {
+    const definition = parseDefinition(brokerDefinition(["v1alpha1", "v1"]));
+    const charts = createChartVersions(async () => ({ kind: "missing", reason: "away" }));
+    const release = brokerRelease("a");
+    expect(await charts.versionToStore(definition, release)).toBe("v1");
+    const existing = { ...release, metadata: { ...release.metadata, uid: "u" } };
+    expect(await charts.versionToStore(definition, existing)).toBe("v1alpha1");
+  });
 });
 
 describeCluster("the chart of a release", () => {
@@ -52,14 +61,14 @@ describeCluster("the chart of a release", () => {
   });
 
   const chartNow = (of = release) =>
-    clusterChartVersions(cluster.client, { patienceMs: 60_000 }).chartOf(definition, of);
+    clusterChartVersions(cluster.client, { downloadWaitMs: 60_000 }).chartOf(definition, of);
   const publish = (artifact?: object) => publishArtifact(cluster.client, "Broker", artifact);
   const chart = (expects?: string) => tarball({ "broker/Chart.yaml": chartYaml(expects) });
 
-  it("has no source without the CRD or the object, and is unreadable without an artifact", async () => {
+  it("has no source without the CRD, is missing without the object, and is unreadable without an artifact", async () => {
     expect(await chartNow()).toEqual({ kind: "no-source" });
     await cluster.apply(knownCrd("externalartifacts"));
-    expect(await chartNow()).toEqual({ kind: "no-source" });
+    expect(await chartNow()).toEqual({ kind: "missing", reason: "ExternalArtifact default/broker does not exist" });
     await publish();
     expect(await chartNow()).toEqual({
       kind: "unreadable",
@@ -101,7 +110,7 @@ describeCluster("the chart of a release", () => {
   });
 
   it("is downloaded once for each digest, and again after a failure", async () => {
-    const charts = clusterChartVersions(cluster.client);
+    const charts = clusterChartVersions(cluster.client, { downloadWaitMs: 60_000 });
     const version = () => charts.versionToStore(definition, release);
     const bytes = tarball({ "b/Chart.yaml": chartYaml("v1"), "b/unique": randomBytes(8) });
     const [next, previous] = [files.offer(bytes), files.offer(chart())];

@@ -67,6 +67,32 @@ describe("the mirror of releases", () => {
     expect(await mirrored.get(key("other"), ANY)).toEqual(other);
   });
 
+  it("starts no watch of its own while the controller has one, nor for a write", async () => {
+    const { spied, mirrored, create, recall, isWatching } = await setUp();
+    const stored = await create("a");
+    expect(mirrored.recall(key("a"))).toBeUndefined();
+    const controller = { isWatching: true, find: (name) => (name === "n/a" ? stored : undefined) };
+    mirrored.useWatchesOf(controller);
+    expect(await recall("a")).toBe(stored);
+    expect(spied.list).not.toHaveBeenCalled();
+
+    Object.assign(controller, { isWatching: false, find: () => undefined });
+    await waitFor("the mirror", () => recall("a"));
+    controller.isWatching = true;
+    await recall("a");
+    expect(isWatching()).toBe(false);
+  });
+
+  it("does not offer a release that is older than our own last write", async () => {
+    const { mirrored, create } = await setUp();
+    let watched = await create("a");
+    mirrored.useWatchesOf({ isWatching: true, find: () => watched });
+    const written = await mirrored.update(withValues(watched, { replicas: 2 }));
+    expect(mirrored.recall(key("a"))).toBeUndefined();
+    watched = written;
+    expect(mirrored.recall(key("a"))).toBe(written);
+  });
+
   it("forgets everything when its watch fails", async () => {
     const { store, spied, create, recall } = await setUp();
     const stored = await create("a");

@@ -1,4 +1,4 @@
-import type { FieldError } from "../../src/values/errors.js";
+import type { FieldError } from "../../src/errors/errors.js";
 
 /** kube-apiserver gives these causes no field. We name one. */
 const PLACELESS = /^Invalid value: (null: some validation rules|"": ".*" must (not )?validate)/;

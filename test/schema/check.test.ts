@@ -1,13 +1,13 @@
 import { expect, test } from "vitest";
-import { checkSchema, toCrdSchema } from "../../src/schema/index.js";
+import { checkStructuralSchema, toCrdSchema } from "../../src/schema/index.js";
 import { formatPath } from "../../src/values/path.js";
 import { integer, keyed, list, object, open, text, union } from "./cases.js";
 import { rootCases, schemaCases } from "./schema-cases.js";
 
-const places = (schema, options?) => checkSchema(schema, options).map(({ field }) => field);
+const places = (schema, options?) => checkStructuralSchema(schema, options).map(({ field }) => field);
 
 test.each(schemaCases)("%s", (_rule, schema, place) => {
-  expect(checkSchema(schema).map(({ path }) => formatPath(path))[0]).toBe(place);
+  expect(checkStructuralSchema(schema).map(({ path }) => formatPath(path))[0]).toBe(place);
 });
 
 test.each(rootCases)("%s", (_rule, schema, place) => {
@@ -16,7 +16,7 @@ test.each(rootCases)("%s", (_rule, schema, place) => {
 
 test("collects every finding, with the way to its keyword", () => {
   const schema = object({ "a.b": {}, c: list(text, { uniqueItems: true }) });
-  expect(checkSchema(schema).map(({ path }) => path)).toEqual([
+  expect(checkStructuralSchema(schema).map(({ path }) => path)).toEqual([
     ["properties", "c", "uniqueItems"],
     ["properties", "a.b", "type"],
   ]);

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { compileSchema, toCrdSchema } from "../../src/schema/index.js";
+import { compileStructuralSchema, toCrdSchema } from "../../src/schema/index.js";
 import { type Cluster, describeCluster, startCluster } from "../support/cluster.js";
 import { admit, crdOf, refusalsOf } from "./api-server.js";
 import { hypervisor, keyed, list, object, suites, union } from "./cases.js";
@@ -22,7 +22,7 @@ describeCluster("a real kube-apiserver", () => {
   describe.each(suites.map((suite, i) => ({ ...suite, kind: `Suite${i}x` })))("$name", ({ schema, cases, kind }) => {
     test.each(cases)("$rule", async ({ value, old }) => {
       const theirs = await admit(cluster, kind, value, old);
-      const ours = compileSchema(schema).admit(value, old);
+      const ours = compileStructuralSchema(schema).admit(value, old);
       expect(comparable(ours.errors)).toEqual(comparable(theirs.errors));
       if (theirs.stored) expect(ours.value).toEqual(theirs.stored.spec);
     });

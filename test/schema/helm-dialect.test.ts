@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkSchema, compileSchema, toCrdSchema } from "../../src/schema/index.js";
+import { checkStructuralSchema, compileStructuralSchema, toCrdSchema } from "../../src/schema/index.js";
 import { integer, map, object, text } from "./cases.js";
 import { brief } from "./causes.js";
 import { helmSchemas, loose } from "./helm-schemas.js";
@@ -7,15 +7,15 @@ import { helmSchemas, loose } from "./helm-schemas.js";
 const helm = { dialect: "helm" } as const;
 
 test.each(helmSchemas)("$name is accepted, and its CRD form has the same defaults", ({ schema }) => {
-  expect(checkSchema(schema, helm)).toEqual([]);
+  expect(checkStructuralSchema(schema, helm)).toEqual([]);
   const published = toCrdSchema(schema, helm);
-  expect(checkSchema(published)).toEqual([]);
-  expect(compileSchema(published).normalize({})).toEqual(compileSchema(schema, helm).normalize({}));
+  expect(checkStructuralSchema(published)).toEqual([]);
+  expect(compileStructuralSchema(published).normalize({})).toEqual(compileStructuralSchema(schema, helm).normalize({}));
 });
 
 test.each([
-  ["as it is", () => compileSchema(loose, helm)],
-  ["in its CRD form", () => compileSchema(toCrdSchema(loose, helm))],
+  ["as it is", () => compileStructuralSchema(loose, helm)],
+  ["in its CRD form", () => compileStructuralSchema(toCrdSchema(loose, helm))],
 ])("nothing free-form is pruned by a schema %s", (_form, compile) => {
   const content = { deep: { er: [{ x: null }] }, nothing: null };
   const value = { free: content, extended: content, any: null, anyList: [content, null], freeList: [content] };
@@ -27,7 +27,7 @@ test.each([
 });
 
 test("an invalid free-form object that is left alone is forgiven", () => {
-  const { validate } = compileSchema(object({ free: { type: "object", required: ["a"] }, n: integer }), helm);
+  const { validate } = compileStructuralSchema(object({ free: { type: "object", required: ["a"] }, n: integer }), helm);
   expect(validate({ free: { b: 1 }, n: 1 }, { free: { b: 1 } })).toEqual([]);
   expect(brief(validate({ free: { b: 2 } }, { free: { b: 1 } }))).toEqual(["spec.free.a Required"]);
 });
@@ -40,7 +40,7 @@ test.each([
   [{ type: "string", nullable: true, enum: ["a", null] }, null, []],
   [{ type: "string", format: "date" }, [], ["spec TypeInvalid"]],
 ])("case %# gets Helm's answer and not kube-apiserver's", (schema, value, errors) => {
-  expect(brief(compileSchema(schema, helm).validate(value))).toEqual(errors);
+  expect(brief(compileStructuralSchema(schema, helm).validate(value))).toEqual(errors);
 });
 
 test.each([
@@ -50,5 +50,7 @@ test.each([
   ["a misspelled keyword", { ...text, maxLenght: 1 }, 'did you mean "maxLength"'],
   ["a misspelled extension", object({}, { "x-kubernetes-validation": [] }), 'did you mean "x-kubernetes-validations"'],
 ])("%s is still refused", (_what, schema, message) => {
-  expect(checkSchema(schema, helm).map((finding) => finding.message)).toEqual([expect.stringContaining(message)]);
+  expect(checkStructuralSchema(schema, helm).map((finding) => finding.message)).toEqual([
+    expect.stringContaining(message),
+  ]);
 });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { compileSchema } from "../../src/schema/index.js";
+import { compileStructuralSchema } from "../../src/schema/index.js";
 
 const key = fc.constantFrom("a", "b", "__proto__");
 const entries = (of) => fc.array(fc.tuple(key, of), { maxLength: 3 }).map((pairs) => Object.fromEntries(pairs));
@@ -33,7 +33,7 @@ const { value, schema } = fc.letrec((tie) => ({
 test("only values that normalizing leaves alone count as normalized", () => {
   const answers = new Set();
   const property = fc.property(schema, value, fc.constantFrom("crd", "helm"), (source, input, dialect) => {
-    const compiled = compileSchema(source, { dialect });
+    const compiled = compileStructuralSchema(source, { dialect });
     answers.add(compiled.isNormalized(input));
     if (compiled.isNormalized(input)) expect(compiled.normalize(input)).toStrictEqual(input);
   });

@@ -1,19 +1,19 @@
 import { describe, expect, test } from "vitest";
-import { compileSchema, toCrdSchema } from "../../src/schema/index.js";
+import { compileStructuralSchema, toCrdSchema } from "../../src/schema/index.js";
 import { parseJson } from "../../src/values/json.js";
 import { hypervisor, integer, keyed, list, map, object, resource, suites, text, union } from "./cases.js";
 import { brief } from "./causes.js";
 
 describe.each(suites)("$name", ({ schema, cases }) => {
   test.each(cases)("$rule", ({ value, old, errors = [], result = value }) => {
-    const answer = compileSchema(schema).admit(value, old);
+    const answer = compileStructuralSchema(schema).admit(value, old);
     expect(brief(answer.errors)).toEqual(errors.map((error) => error.replace("$", "spec")));
     if (errors.length === 0) expect(answer.value).toEqual(result);
   });
 });
 
 describe("normalize", () => {
-  const { normalize, unknownFields } = compileSchema(
+  const { normalize, unknownFields } = compileStructuralSchema(
     object({ z: { ...list(integer), default: [1] }, a: map(object({ b: text })), m: text, r: resource }),
   );
 
@@ -31,7 +31,7 @@ describe("normalize", () => {
 
   test("treats __proto__ as a key", () => {
     const schema = parseJson('{"type":"object","properties":{"__proto__":{"type":"object","default":{}}}}');
-    expect(Object.keys(compileSchema(schema).normalize({}))).toEqual(["__proto__"]);
+    expect(Object.keys(compileStructuralSchema(schema).normalize({}))).toEqual(["__proto__"]);
   });
 
   test("unknownFields names what it would prune, and no dropped null", () => {
@@ -48,24 +48,25 @@ describe("normalize", () => {
 
 describe("unions", () => {
   test("the hypervisor's message names the entry of the whole object", () => {
-    const { errors } = compileSchema(hypervisor, { rootField: "" }).admit({ spec: { groups: [{}] } });
+    const { errors } = compileStructuralSchema(hypervisor, { rootField: "" }).admit({ spec: { groups: [{}] } });
     const message = 'Invalid value: "object": exactly one group type must be set';
     expect(errors).toEqual([{ field: "spec.groups[0]", reason: "FieldValueInvalid", message }]);
   });
 
   test("the default message lists the members", () => {
-    const [error] = compileSchema(union({ a: text, b: text })).validate({});
+    const [error] = compileStructuralSchema(union({ a: text, b: text })).validate({});
     expect(error.message).toContain("exactly one of a, b must be set");
   });
 
   test("the CRD form of a large union gives the same answers", () => {
     const schema = union(Object.fromEntries([..."abcdef"].map((name) => [name, integer])));
-    const answers = (form) => [{}, { a: 1 }, { a: 1, f: 1 }].map((value) => compileSchema(form).validate(value));
+    const answers = (form) =>
+      [{}, { a: 1 }, { a: 1, f: 1 }].map((value) => compileStructuralSchema(form).validate(value));
     expect(answers(toCrdSchema(schema))).toEqual(answers(schema));
   });
 
   describe("keys", () => {
-    const { validate } = compileSchema(
+    const { validate } = compileStructuralSchema(
       object({ l: list(union({ a: keyed("name"), b: keyed("id"), c: text })), n: integer }),
     );
     const twice = [{ a: { name: "x" } }, { b: { id: "y" } }, { a: { name: "x" } }];
@@ -92,7 +93,11 @@ test.each([
   ["finalizers", ["orphan", "foregroundDeletion"]],
   ["ownerReferences", [{ apiVersion: "v1", kind: "Event", name: "a", uid: "u" }]],
 ])("an embedded resource refuses the %s %j", (key, value) => {
-  const { errors } = compileSchema(resource).admit({ apiVersion: "v1", kind: "A", metadata: { [key]: value } });
+  const { errors } = compileStructuralSchema(resource).admit({
+    apiVersion: "v1",
+    kind: "A",
+    metadata: { [key]: value },
+  });
   expect(brief(errors)).toEqual([`spec.metadata.${key} Invalid`]);
 });
 
@@ -104,5 +109,5 @@ test.each([
   [null, "a schema must be a map"],
 ])("compileSchema refuses %j", (schema, message) => {
   const refusal = { code: "invalid-schema", message: expect.stringContaining(message) };
-  expect(() => compileSchema(schema)).toThrow(expect.objectContaining(refusal));
+  expect(() => compileStructuralSchema(schema)).toThrow(expect.objectContaining(refusal));
 });

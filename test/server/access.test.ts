@@ -100,49 +100,42 @@ describeCluster("access to the server", () => {
     expect(await codeOf(cluster.tokens.admin, "GET", "/metrics")).toBe(200);
   });
 
-  describe("admission rules that we cannot run", () => {
-    const rule = {
-      apiGroups: [GROUP],
-      apiVersions: ["v1alpha1"],
-      resources: ["widgets"],
-      operations: ["CREATE", "UPDATE"],
-    };
-    const policy = (name: string, changes = {}) => ({
-      apiVersion: `${ADMISSION}/v1`,
-      kind: "ValidatingAdmissionPolicy",
-      metadata: { name },
-      spec: { matchConstraints: { resourceRules: [{ ...rule, ...changes }] }, validations: [{ expression: "true" }] },
-    });
+  describe("a policy whose parameters we may not read", () => {
+    const rule = { apiGroups: [GROUP], apiVersions: ["v1"], resources: ["widgets"], operations: ["CREATE", "UPDATE"] };
+    const bound = (name: string, kind: string) => [
+      {
+        apiVersion: `${ADMISSION}/v1`,
+        kind: "ValidatingAdmissionPolicy",
+        metadata: { name },
+        spec: {
+          failurePolicy: "Ignore",
+          paramKind: { apiVersion: "v1", kind },
+          matchConstraints: { resourceRules: [rule] },
+          validations: [{ expression: "false" }],
+        },
+      },
+      {
+        apiVersion: `${ADMISSION}/v1`,
+        kind: "ValidatingAdmissionPolicyBinding",
+        metadata: { name },
+        spec: { policyName: name, validationActions: ["Deny"], paramRef: { name, parameterNotFoundAction: "Allow" } },
+      },
+    ];
     const tryTo = (method: string, path: string, body?: object) =>
       raw(clusterEndpoint(cluster), method, `${collection}${path}?dryRun=All`, { body });
     const create = () => tryTo("POST", "", widget("b"));
 
-    test("a policy that names the kind stops the writes that it covers, until it goes or is waived", async () => {
-      const harmless = [
-        policy("waived"),
-        policy("other-kind", { resources: ["gadgets"] }),
-        policy("all", { apiGroups: ["*"], resources: ["*"] }),
-      ];
-      await cluster.apply([...harmless, policy("hosts")]);
+    test("stops the writes that it covers, until it goes or is waived", async () => {
+      await cluster.apply([
+        ...bound("readable", "ConfigMap"),
+        ...bound("waived", "Secret"),
+        ...bound("hosts", "Secret"),
+      ]);
       await waitFor("the refusal", async () => (await create()).code === 403);
-      expect((await create()).body.message).toMatch(/ValidatingAdmissionPolicy "hosts" .* --waive-admission hosts/);
+      expect((await create()).body.message).toMatch(/Policy "hosts" .* which are secrets; .* --waive-admission hosts/);
       expect((await tryTo("PATCH", "/a", { spec: { size: 2 } })).code).toBe(403);
       expect([(await tryTo("GET", "/a")).code, (await tryTo("DELETE", "/a")).code]).toEqual([200, 200]);
       await cluster.kubectl(["delete", "validatingadmissionpolicy", "hosts"]);
-      await waitFor("writes to work", async () => (await create()).code === 201);
-    });
-
-    test.each(["ValidatingWebhookConfiguration", "MutatingWebhookConfiguration"])("so does a %s", async (kind) => {
-      const webhook = {
-        name: "check.example.org",
-        admissionReviewVersions: ["v1"],
-        sideEffects: "None",
-        clientConfig: { url: `${serve.direct.server}/never-called` },
-        rules: [{ ...rule, resources: ["*"], operations: ["*"] }],
-      };
-      await cluster.apply({ apiVersion: `${ADMISSION}/v1`, kind, metadata: { name: "hook" }, webhooks: [webhook] });
-      await waitFor("the refusal", async () => (await tryTo("DELETE", "/a")).body.message?.includes(`${kind} "hook"`));
-      await cluster.kubectl(["delete", kind, "hook"]);
       await waitFor("writes to work", async () => (await create()).code === 201);
     });
   });

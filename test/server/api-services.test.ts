@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { createKubeClient } from "../../src/kube/client.js";
-import { syncApiServices } from "../../src/server/cluster/api-services.js";
+import { syncApiServices } from "../../src/server/cluster/registration.js";
 import { OWN_LABELS } from "../../src/server/cluster/objects.js";
 import { mockServer } from "../kube/mock-server.js";
 

@@ -41,6 +41,8 @@ export function openGadget(endpoint: Endpoint, { group = GROUP, version = "v1", 
     if (rest.details?.causes) rest.details.causes = [...new Set(rest.details.causes.map(canonicalJson))].sort();
     const { resourceVersion, ...kept } = metadata;
     delete kept.uid;
+    // An application has a status from the start.
+    if (rest.status?.observedGeneration === -1) delete rest.status;
     if (!versions.includes(resourceVersion)) versions.push(resourceVersion);
     return { ...rest, metadata: kept, revision: versions.indexOf(resourceVersion) };
   }

@@ -6,6 +6,13 @@ const as = (kind: string) => `application/json;as=${kind};g=meta.k8s.io;v=v1,app
 const owner = { apiVersion: "v1", kind: "ConfigMap", name: "owner", uid: "1234" };
 const full = { size: 3, colour: "red", tags: ["a", "b"], parts: { no: { weight: 2 }, "a: b": {} } };
 
+/** A watch that lasts a second shows only what the cache has by then. */
+const untilCached = (peek: Session["peek"], names: string) =>
+  waitFor("the cache", async () => {
+    const { items } = (await peek("?resourceVersion=0")).body;
+    return items.map(({ metadata }) => metadata.name).join() === names;
+  });
+
 /** Each case runs in a namespace of its own, against a real CRD and against us, and the transcripts must be equal. */
 export const cases: Record<string, (session: Session) => Promise<unknown>> = {
   async "create fills in defaults, and get returns the same"({ create, get }) {
@@ -118,7 +125,6 @@ export const cases: Record<string, (session: Session) => Promise<unknown>> = {
     await send("PUT", "/a", { body: first });
     const second = await send("PUT", "/a", { body: { ...first, spec: { size: 9 } } });
     await send("PUT", "/a", { body: { ...first, spec: { size: 8 } } });
-    await send("PUT", "/a", { body: object("a") });
     await send("PUT", "/b", { body: second });
     await send("PUT", "/b", { body: object("b", {}, { resourceVersion: "1" }) });
     await send("PUT", "/a", { body: { ...second, metadata: { ...second.metadata, uid: "other" } }, ...reworded });
@@ -140,7 +146,7 @@ export const cases: Record<string, (session: Session) => Promise<unknown>> = {
     await merge("/missing", {});
     await send("PATCH", "/a", {
       body: {},
-      headers: { "content-type": "application/strategic-merge-patch+json" },
+      headers: { "content-type": "application/json" },
       ...reworded,
     });
   },
@@ -281,15 +287,18 @@ export const cases: Record<string, (session: Session) => Promise<unknown>> = {
     await merge("/a", { metadata: { labels: { seen: "yes" } } });
     await merge("/a", { spec: { size: 2 } });
     await merge("/a", { metadata: { labels: null } });
+    await untilCached(peek, "a,old");
     await send("DELETE", "/a");
+    await untilCached(peek, "old");
     await get(from);
     await get(`${from}&labelSelector=seen`);
     await get(`${from}&fieldSelector=metadata.name%3Da`, as("PartialObjectMetadata"));
     await get("?watch=true&timeoutSeconds=1&resourceVersion=0");
   },
 
-  async "a switch with no value is on"({ create, get, merge }) {
+  async "a switch with no value is on"({ create, get, merge, peek }) {
     await create("a");
+    await untilCached(peek, "a");
     await get("?watch&timeoutSeconds=1&resourceVersion=0");
     await get("?sendInitialEvents=");
     await merge("/a?force", {});

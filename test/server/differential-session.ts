@@ -14,6 +14,31 @@ interface SendOptions extends RawOptions {
 /** A cause that is about no field. kube-apiserver gives it for `<nil>`, also when only the metadata is wrong. */
 const UNCHECKED = "some validation rules were not checked";
 
+export const REAL_GROUP = "real.example.org";
+
+/** The same kind as a CRD: it has the old version's schema, and calls itself deprecated in the same words. */
+export function crdOf({ converter }) {
+  const status = { type: "object", properties: { version: { type: "string" } } };
+  const schema = {
+    openAPIV3Schema: { type: "object", properties: { spec: converter.version("v1alpha1").schema, status } },
+  };
+  const version = { served: true, schema, subresources: { status: {} } };
+  return {
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name: `widgets.${REAL_GROUP}` },
+    spec: {
+      group: REAL_GROUP,
+      scope: "Namespaced",
+      names: { kind: "Widget", plural: "widgets" },
+      versions: [
+        { ...version, name: "v1alpha1", storage: true, deprecated: true },
+        { ...version, name: "v1", storage: false },
+      ],
+    },
+  };
+}
+
 export type Session = ReturnType<typeof openSession>;
 
 /** Sends requests for widgets in one namespace, and keeps a transcript in which two servers' answers can be equal. */
@@ -41,6 +66,8 @@ export function openSession({ endpoint, group }: Target, namespace: string) {
     const kept = { ...value };
     delete kept.managedFields;
     delete kept.remainingItemCount;
+    // An application has a status from the start.
+    if (kept.status?.observedGeneration === -1) delete kept.status;
     if (kept.resourceVersion) kept.resourceVersion = kept.uid ? alias(kept.resourceVersion) : "VERSION";
     if (kept.message?.includes(UNCHECKED)) kept.message = kept.message.replace(/\[(.*), [^,]*null: some.*/, "$1");
     if (kept.continue === "") delete kept.continue;

@@ -3,33 +3,8 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { type Cluster, describeCluster, startCluster } from "../support/cluster.js";
 import { clusterEndpoint, type Dev, GROUP, installCrds, type Serve, startDev, startServe } from "../support/serve.js";
 import { cases } from "./differential-cases.js";
-import { openSession, type Session, type Target } from "./differential-session.js";
+import { crdOf, openSession, REAL_GROUP, type Session, type Target } from "./differential-session.js";
 import { widgetDefinition, widgetPackage, WIDGETS } from "./widget.js";
-
-const REAL_GROUP = "real.example.org";
-
-/** The same kind as a CRD: it has the old version's schema, and calls itself deprecated in the same words. */
-function crdOf({ converter }) {
-  const status = { type: "object", properties: { version: { type: "string" } } };
-  const schema = {
-    openAPIV3Schema: { type: "object", properties: { spec: converter.version("v1alpha1").schema, status } },
-  };
-  const version = { served: true, schema, subresources: { status: {} } };
-  return {
-    apiVersion: "apiextensions.k8s.io/v1",
-    kind: "CustomResourceDefinition",
-    metadata: { name: `widgets.${REAL_GROUP}` },
-    spec: {
-      group: REAL_GROUP,
-      scope: "Namespaced",
-      names: { kind: "Widget", plural: "widgets" },
-      versions: [
-        { ...version, name: "v1alpha1", storage: true, deprecated: true },
-        { ...version, name: "v1", storage: false },
-      ],
-    },
-  };
-}
 
 /** Where we answer differently on purpose. docs/api.md gives the reasons. */
 const differences: Record<string, { act: (session: Session) => Promise<unknown>; crd: number; ours: number }> = {
@@ -50,6 +25,19 @@ const differences: Record<string, { act: (session: Session) => Promise<unknown>;
     act: ({ send, object }) => send("POST", "/a", { body: object("a") }),
     crd: 201,
     ours: 405,
+  },
+  "a replacement needs no resourceVersion": {
+    act: ({ create, send, object }) => create("a").then(() => send("PUT", "/a", { body: object("a") })),
+    crd: 422,
+    ours: 200,
+  },
+  "a strategic merge patch is accepted": {
+    act: ({ create, merge }) => {
+      const headers = { "content-type": "application/strategic-merge-patch+json" };
+      return create("a").then(() => merge("/a", {}, { headers }));
+    },
+    crd: 415,
+    ours: 200,
   },
   "there is no status subresource": {
     act: ({ create, get }) => create("a").then(() => get("/a/status")),

@@ -230,7 +230,11 @@ test("the status and the table come from the release's conditions", async () => 
     history: [],
   };
   backend.store.get = async () => ({ ...release, status });
-  expect((await send("GET", path)).body.status).toEqual({ version: "1.2.3+abc", conditions: [ready] });
+  expect((await send("GET", path)).body.status).toEqual({
+    observedGeneration: -1,
+    version: "1.2.3+abc",
+    conditions: [ready],
+  });
   const { body } = await send("GET", path, { headers: { accept: "application/json;as=Table;v=v1;g=meta.k8s.io" } });
   expect(body.columnDefinitions.map(({ name }) => name)).toEqual(["Name", "Ready", "Age", "Version"]);
   expect(body.rows[0].cells).toEqual(["a", "True", expect.stringMatching(/^\d+s$/), "abc"]);

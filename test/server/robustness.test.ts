@@ -87,7 +87,9 @@ test("a value that a template's failure quotes reaches the caller, and neither t
 });
 
 test("a release that is too deep to walk, or that meets a bug, spoils no list", async () => {
-  const { send, backend, definition, logged } = await startApi();
+  const { send, backend, definition, logged, keepJobsOnMainThread } = await startApi();
+  // A worker has a converter of its own, without the bug.
+  keepJobsOnMainThread();
   let extra = {};
   for (let depth = 0; depth < 9000; depth++) extra = { extra };
   const items = [
@@ -96,7 +98,7 @@ test("a release that is too deep to walk, or that meets a bug, spoils no list", 
     widgetRelease("ns", "a"),
   ];
   backend.store.list = async () => ({ items, metadata: {} });
-  const read = definition.converter.read.bind(definition.converter);
+  const { read } = definition.converter;
   definition.converter.read = (stored, version) => (stored.values.size === 13 ? null.unlucky : read(stored, version));
   const list = await send("GET", collection);
   expect(namesIn(list)).toEqual(["a"]);
@@ -145,7 +147,8 @@ describe("a long list", () => {
   });
 
   test("lets other work run between its items", async () => {
-    const { send, definition } = await start();
+    const { send, definition, keepJobsOnMainThread } = await start();
+    keepJobsOnMainThread();
     const read = definition.converter.read.bind(definition.converter);
     let [turn, isWaiting] = [0, false];
     const readsByTurn = [];
@@ -214,7 +217,7 @@ describe("a watch", () => {
   });
 
   test("is dropped when its client stops reading, and frees the store's watch", async () => {
-    const { endpoint, backend, registry } = await startApi({ limits: { watcherPatienceMs: 100 } });
+    const { endpoint, backend, registry } = await startApi({ limits: { watcherTimeoutMs: 100 } });
     const object = widgetRelease("ns", "a", { _version: "v1", extra: { text: "x".repeat(100_000) } });
     let isFreed = false;
     backend.store.watch = async () =>

@@ -145,8 +145,8 @@ export async function startArtifactServer() {
 }
 
 /** Makes the source of a kind's chart exist, with this artifact or with none. */
-export async function publishArtifact(client, kind: string, artifact?: object) {
-  const collection = "/apis/source.toolkit.fluxcd.io/v1/namespaces/default/externalartifacts";
+export async function publishArtifact(client, kind: string, artifact?: object, namespace = "default") {
+  const collection = `/apis/source.toolkit.fluxcd.io/v1/namespaces/${namespace}/externalartifacts`;
   const name = kind.toLowerCase();
   const body = { apiVersion: "source.toolkit.fluxcd.io/v1", kind: "ExternalArtifact", metadata: { name }, spec: {} };
   await client.request({ method: "POST", path: collection, body }).catch((error) => {

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { sharedPath } from "./files.js";
+import { helmReleaseSchema } from "./helm-release-schema.js";
 
 interface CrdOptions {
   group: string;
@@ -44,9 +45,12 @@ const STAND_INS = {
 
 export type KnownCrd = keyof typeof STAND_INS;
 
-/** The manifest of another project's CRD: the real one when ../shared has it, otherwise one that checks nothing. */
+/** The manifest of another project's CRD: the real one when ../shared has it, otherwise a stand-in. */
 export function knownCrd(name: KnownCrd) {
   const path = sharedPath("crds", `${name}.yaml`);
   if (path !== undefined) return readFileSync(path, "utf8");
-  return JSON.stringify(openCrd({ ...STAND_INS[name], hasStatusSubresource: true }));
+  const crd = openCrd({ ...STAND_INS[name], hasStatusSubresource: true });
+  // We write HelmReleases, so their stand-in must refuse what the real CRD refuses.
+  if (name === "helmreleases") crd.spec.versions[0].schema.openAPIV3Schema = helmReleaseSchema;
+  return JSON.stringify(crd);
 }

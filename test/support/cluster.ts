@@ -70,12 +70,17 @@ export async function startCluster({ crds = ["helmreleases"], apiServerFlags = [
     }
   }
 
+  /** Separate controllers bring a CRD's versions into the list of groups, and its kind into each version. */
   async function isServed(crdName: string) {
-    const path = `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${crdName}`;
-    const { spec } = await client.request({ method: "GET", path });
-    const version = spec.versions.find(({ served }) => served).name;
-    const { resources } = await client.request({ method: "GET", path: `/apis/${spec.group}/${version}` });
-    return resources.some(({ name }) => name === spec.names.plural);
+    const get = (path: string) => client.request({ method: "GET", path });
+    const { spec } = await get(`/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${crdName}`);
+    const listed = (await get("/apis")).groups.find(({ name }) => name === spec.group).versions;
+    for (const { name: version } of spec.versions.filter(({ served }) => served)) {
+      const { resources } = await get(`/apis/${spec.group}/${version}`);
+      const hasKind = resources.some(({ name }) => name === spec.names.plural);
+      if (!hasKind || !listed.some((entry) => entry.version === version)) return false;
+    }
+    return true;
   }
 
   async function startApiServer() {

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { randomInt } from "node:crypto";
+import { createSocket } from "node:dgram";
 import { createServer } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
 import { cozyschemaBin, isolatedEnvironment } from "./run.js";
@@ -24,14 +25,22 @@ export async function waitFor<T>(what: string, check: () => T | Promise<T>, time
   }
 }
 
-const givenPorts = new Set<number>();
+/**
+ * Claims a port's number until this process ends, by holding the UDP port of that number. Its TCP port stays free for a
+ * program that takes seconds to start, and no other test process is given it meanwhile.
+ */
+function claim(port: number) {
+  const socket = createSocket("udp4").unref();
+  return new Promise<boolean>((resolve) => {
+    socket.on("error", () => socket.close(() => resolve(false))).bind(port, "127.0.0.1", () => resolve(true));
+  });
+}
 
 /** A free loopback port. It is below the range for outgoing connections, so none of those takes it meanwhile. */
 export async function freePort() {
   for (;;) {
     const port = randomInt(17_000, 32_000);
-    if (givenPorts.has(port)) continue;
-    givenPorts.add(port);
+    if (!(await claim(port))) continue;
     const probe = createServer();
     const isFree = await new Promise((resolve) => {
       probe.on("error", () => resolve(false)).listen(port, "127.0.0.1", () => probe.close(() => resolve(true)));

@@ -25,6 +25,11 @@ function findIn(folders: (string | undefined)[], name: string) {
   return undefined;
 }
 
+/** Another project's program, which the tests use if it is there and never install. */
+export function findOnPath(name: string) {
+  return findIn(pathFolders, name);
+}
+
 function findInstalled(name: Program) {
   const folders = [process.env.KUBEBUILDER_ASSETS, ...pathFolders, join(tools, "bin")];
   // What sits beside the API server is of its version, unlike a kubectl that happens to be on PATH.
@@ -58,6 +63,7 @@ function install() {
 
 /** Looks in KUBEBUILDER_ASSETS, on PATH and in our cache, and installs into the cache if micromamba is there. */
 export function findProgram(name: Program): string | undefined {
+  if (process.env.COZYSCHEMA_UNIT_TESTS) throw new Error(`This needs ${name}: exclude it in vitest.unit.config.js`);
   if (findInstalled(name) === undefined) install();
   return findInstalled(name);
 }

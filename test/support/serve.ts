@@ -127,6 +127,13 @@ export async function isServed(cluster: Cluster, resource: string) {
   return found?.freshness === "Current" && found.resources.some((entry) => entry.resource === plural);
 }
 
+/** Whether the version of such a resource is in the OpenAPI that kubectl reads, which comes later than discovery. */
+export async function isDescribed(cluster: Cluster, resource: string) {
+  const [, version, ...group] = resource.split(".");
+  const { paths } = await cluster.client.request({ method: "GET", path: "/openapi/v3" });
+  return `apis/${group.join(".")}/${version}` in paths;
+}
+
 export type Dev = Awaited<ReturnType<typeof startDev>>;
 
 /** Starts `dev` on a free port, and waits until it has said what to try. */

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { CozyschemaError } from "../../src/values/errors.js";
+import { CozyschemaError } from "../../src/errors/errors.js";
 import { convert } from "./support.js";
 
 const data = { s: "no", map: { k: 1 }, list: [1, 2], empty: "" };

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { FUNCTIONS, REFUSED_FUNCTIONS } from "../../src/template/functions/library.js";
 import { compileTemplate } from "../../src/template/index.js";
-import { CozyschemaError, redactedMessage } from "../../src/values/errors.js";
+import { CozyschemaError, redactedMessage } from "../../src/errors/errors.js";
 import { convert, failureOf, shapeOf } from "./support.js";
 
 const locate = (line, column) => ({ file: "api/v1.yaml", line: line + 10, column: column + 6 });

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { renderTemplate } from "../../src/template/index.js";
-import { CozyschemaError } from "../../src/values/errors.js";
+import { CozyschemaError } from "../../src/errors/errors.js";
 import { scratchFolder } from "../support/files.js";
 import { describeWith, programPath } from "../support/programs.js";
 

@@ -1,5 +1,5 @@
 import { compileTemplate } from "../../src/template/index.js";
-import { CozyschemaError } from "../../src/values/errors.js";
+import { CozyschemaError } from "../../src/errors/errors.js";
 
 /** A shape from a sketch: a type's name, `[item]` for a list, or a map of properties in which `*` is any other key. */
 export function shapeOf(sketch) {

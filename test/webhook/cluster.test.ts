@@ -1,15 +1,16 @@
-import { cpSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pino } from "pino";
+import { Registry } from "prom-client";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { parseValues } from "../../src/index.js";
 import { migrateCrd } from "../../src/migration/crd/migrate-crd.js";
 import { stringifyJson } from "../../src/values/json.js";
 import { startWebhook } from "../../src/webhook/webhook.js";
 import { type Cluster, describeCluster, startCluster, waitFor } from "../support/cluster.js";
-import { repository } from "../support/files.js";
+import { repository, scratchFolder } from "../support/files.js";
 import { cozyschema } from "../support/run.js";
-import { installCrds, type Serve, startServe } from "../support/serve.js";
+import { installCrds, raw, type Serve, startServe } from "../support/serve.js";
 
 const QUEUES = "queues.messaging.example.org";
 const HYPERVISORS = "hypervisors.kvm.example.org";
@@ -156,6 +157,19 @@ describeCluster("two CRDs behind one webhook", () => {
     });
   });
 
+  test("a hidden field that an apply cannot remove, as the manual says, goes by a merge patch", async () => {
+    const patch = (version: string, body: object) =>
+      cluster.client.request({ method: "PATCH", path: `/apis/kvm.example.org/${version}/hypervisors/stuck`, body });
+    await ok(applyAs("old", hypervisor("v1", "stuck", { customTraits: ["A"], aggregates: ["fast"] })));
+    await patch("v2", { metadata: { labels: { seen: "yes" } } });
+    await ok(applyAs("old", hypervisor("v1", "stuck", { customTraits: ["A"] })));
+    expect((await get(HYPERVISORS, "v1", "stuck")).spec.aggregates).toEqual(["fast"]);
+
+    await patch("v1", { spec: { aggregates: null } });
+    expect((await get(HYPERVISORS, "v1", "stuck")).spec).toEqual({ customTraits: ["A"], aggregates: [] });
+    await ok(cluster.kubectl(["delete", HYPERVISORS, "stuck"]));
+  });
+
   test.each([
     [
       "/apis/messaging.example.org/v1alpha1/namespaces/default/queues",
@@ -188,6 +202,31 @@ describeCluster("two CRDs behind one webhook", () => {
     const iterator = events[Symbol.asyncIterator]();
     expect((await iterator.next()).value).toMatchObject({ type: "ADDED", object: { spec } });
     await iterator.return();
+  });
+
+  test("kube-apiserver takes a list that is answered in pieces, and a failure after the first piece", async () => {
+    const path = (version: string) => `/apis/messaging.example.org/${version}/namespaces/kube-public/queues`;
+    const routes = Array.from({ length: 500 }, (_, index) => ({ match: `${index}`.padEnd(100, "x") }));
+    const create = (name: string, spec) =>
+      cluster.client.request({ method: "POST", path: path("v1"), body: queue("v1", name, spec) });
+    for (let index = 0; index < 10; index++) await create(`long-${index}`, { capacity: index, routes });
+    const list = () => cluster.client.request({ method: "GET", path: path("v1alpha1") });
+    expect((await list()).items.map(({ spec }) => spec)).toStrictEqual(
+      Array.from({ length: 10 }, (_, size) => ({ size, routes })),
+    );
+
+    const picky = built(QUEUES, "conversion.yaml");
+    picky.spec.versions[0].conversion.from += '{{ if eq .spec.capacity 9 }}{{ fail "nine" }}{{ end }}';
+    await cluster.apply(picky);
+    await waitFor("the failure", () =>
+      list().then(
+        () => false,
+        ({ message }) => /long-9 .*nine/.test(message),
+      ),
+    );
+    await cluster.apply(built(QUEUES, "conversion.yaml"));
+    await waitFor("the conversion", list);
+    await cluster.client.request({ method: "DELETE", path: path("v1") });
   });
 
   test("a bad update keeps the last good conversion, also after a restart on another port", async () => {
@@ -268,12 +307,106 @@ describeCluster("two CRDs behind one webhook", () => {
       client: { ...cluster.client, request },
       endpoint,
       log: pino({ enabled: false }),
+      registry: new Registry(),
       signal: stop.signal,
     });
     await get(QUEUES, "v1", "new");
     expect(webhook.isReady()).toBe(false);
     answer();
     await waitFor("the conversions", webhook.isReady);
+  });
+
+  test("check --live counts the objects that a package would break, and those that need a version it drops", async () => {
+    const dir = join(cluster.folder, "next");
+    cpSync(folders[QUEUES], dir, { recursive: true });
+    const check = async () => {
+      await ok(cozyschema(["build", dir]));
+      const { stdout } = await cozyschema([
+        "check",
+        dir,
+        "--count=1",
+        "-o=json",
+        "--live",
+        "--kubeconfig",
+        cluster.kubeconfig,
+      ]);
+      return JSON.parse(stdout)
+        .findings.filter(({ rule }) => rule === "conversion" || rule === "retirement")
+        .map(({ message }) => message);
+    };
+    expect(await check()).toStrictEqual([]);
+
+    const file = join(dir, "api/v1alpha1.yaml");
+    const text = readFileSync(file, "utf8").replace("size: {type: integer,", "size: {type: integer, maximum: 6,");
+    writeFileSync(file, `${text}      {{- if eq .spec.capacity 3 }}{{ fail "three" }}{{ end }}\n`);
+    expect(await check()).toEqual(
+      expect.arrayContaining([
+        expect.stringMatching(/^1 object \(default\/new\) would fail to convert to v1alpha1 and back: .*three/),
+        expect.stringMatching(/^2 objects \(such as default\/one\) would be invalid in v1alpha1: spec.size/),
+      ]),
+    );
+
+    rmSync(file);
+    expect(await check()).toStrictEqual([
+      expect.stringContaining("cannot drop v1alpha1: it is in status.storedVersions, so 5 objects may be stored in it"),
+      expect.stringMatching(/^cannot drop v1alpha1: it is in the managedFields of 4 objects/),
+    ]);
+  });
+
+  test("a label that becomes a field converts both ways, and its manager follows it", async () => {
+    const BOXES = "boxes.example.org";
+    const version = (name: string, properties, rest) => {
+      const schema = { type: "object", properties: { spec: { type: "object", properties } } };
+      const metadata = { name: "box", annotations: { "cozystack.io/crd": "crd.yaml" } };
+      const spec = { version: name, schema, ...rest };
+      return JSON.stringify({ apiVersion: "cozystack.io/v1", kind: "ApplicationSchema", metadata, spec });
+    };
+    const text = { type: "string" };
+    const rules = [{ move: "metadata.labels.tier", to: "spec.tier" }];
+    folders[BOXES] = scratchFolder({
+      "api/v1.yaml": version("v1", { size: text }, { conversion: { rules } }),
+      "api/v2.yaml": version("v2", { size: text, tier: text }, { storage: true }),
+      "crd.yaml": JSON.stringify({
+        apiVersion: "apiextensions.k8s.io/v1",
+        kind: "CustomResourceDefinition",
+        metadata: { name: BOXES },
+        spec: { group: "example.org", scope: "Namespaced", names: { kind: "Box", plural: "boxes" } },
+      }),
+    });
+    await install(BOXES);
+    const metadata = { name: "a", labels: { tier: "gold", team: "x" }, finalizers: ["example.org/keep"] };
+    const box = { apiVersion: "example.org/v1", kind: "Box", metadata, spec: { size: "s" } };
+    await waitFor("the webhook", async () => (await applyAs("old", box)).code === 0);
+    const seen = async (name: string) => {
+      const object = await get(BOXES, name, "a");
+      return [object.metadata.labels, object.spec];
+    };
+    expect(await seen("v2")).toStrictEqual([{ team: "x" }, { size: "s", tier: "gold" }]);
+    expect(await seen("v1")).toStrictEqual([metadata.labels, box.spec]);
+
+    await ok(migrate(BOXES));
+    const [{ apiVersion, fieldsV1 }] = (await get(BOXES, "v2", "a")).metadata.managedFields;
+    expect([apiVersion, fieldsV1]).toStrictEqual([
+      "example.org/v2",
+      {
+        "f:metadata": { "f:labels": { "f:team": {} }, "f:finalizers": { 'v:"example.org/keep"': {} } },
+        "f:spec": { "f:size": {}, "f:tier": {} },
+      },
+    ]);
+    await ok(applyAs("old", { ...box, apiVersion, metadata: { name: "a" } }));
+    expect(await seen("v1")).toStrictEqual([undefined, box.spec]);
+    // Deleting the CRD lets its conversion go too.
+    await ok(cluster.kubectl(["delete", `crdconversion/${BOXES}`, `crd/${BOXES}`, "--timeout=60s"]));
+  });
+
+  test("a CRDConversion that is deleted stays in service while its CRD points at us", async () => {
+    const conversion = () => get("crdconversions.cozystack.io", "v1alpha1", HYPERVISORS);
+    await waitFor("the finalizer", async () => (await conversion()).metadata.finalizers);
+    await ok(cluster.kubectl(["delete", "crdconversion", HYPERVISORS, "--wait=false"]));
+    await waitFor("the reason", async () => /deletion waits/.test((await conversion()).status.conditions[0].message));
+    expect((await get(HYPERVISORS, "v1", "old")).spec.aggregates).toStrictEqual(["fast"]);
+    // This one has no CRD.
+    await ok(cluster.kubectl(["delete", "crdconversion", "topics.messaging.example.org", "--timeout=30s"]));
   });
 
   test("after migrate the old version can go, and every manager owns what it owned", async () => {
@@ -287,6 +420,12 @@ describeCluster("two CRDs behind one webhook", () => {
       await ok(cozyschema(["build", folders[crd]]));
       await ok(cluster.kubectl(["replace", "-f", join(folders[crd], "crd.yaml")]));
     }
+    await ok(cluster.kubectl(["wait", "--for=delete", `crdconversion/${HYPERVISORS}`, "--timeout=30s"]));
+    await ok(cluster.kubectl(["delete", "crdconversion", QUEUES, "--timeout=30s"]));
+    await waitFor(
+      "the webhook to go",
+      async () => (await raw(serve.direct, "POST", "/cozyschema/convert")).code === 404,
+    );
     await serve.stop();
 
     const shared = await waitFor("the CRD", () => get(QUEUES, "v1", "shared"));

@@ -1,7 +1,11 @@
 import { join } from "node:path";
+import { pino } from "pino";
+import { Registry } from "prom-client";
 import { describe, expect, test } from "vitest";
 import { ObjectConverter } from "../../src/conversion/object-converter.js";
 import { readPackage } from "../../src/definitions/package.js";
+import { parseJson } from "../../src/values/json.js";
+import { observeReviews } from "../../src/webhook/observer.js";
 import { answerReview } from "../../src/webhook/review.js";
 import { repository } from "../support/files.js";
 
@@ -19,9 +23,16 @@ const queue = (version: string, content) => ({
 });
 
 async function review(objects, version: string) {
-  const request = { uid: "1", desiredAPIVersion: `example.org/${version}`, objects };
-  const body = { apiVersion: "apiextensions.k8s.io/v1", kind: "ConversionReview", request };
-  return (await answerReview(body, (_, kind) => converters[kind])).response;
+  const lookUp = (group, kind) => ({
+    crd: kind,
+    conversion: { group, kind, versions: [], converter: converters[kind] },
+  });
+  const observer = observeReviews(new Registry(), pino({ enabled: false }));
+  const pieces = [];
+  const writer = { write: async (piece) => pieces.push(piece) > 0, end: (piece) => pieces.push(piece) };
+  const request = { uid: "1", desiredApiVersion: `example.org/${version}`, batches: objects.map((object) => [object]) };
+  await answerReview(request, { lookUp, observer }, writer);
+  return parseJson(pieces.join("")).response;
 }
 
 async function convert(object, version: string) {
@@ -123,17 +134,11 @@ test("a failure names the object", async () => {
     metadata: { name: "bad", namespace: "tenant" },
     spec: { consumers: [{ name: "x" }, { name: "x" }] },
   });
-  expect(await review([queue("v1", {}), twice], "v1alpha1")).toStrictEqual({
+  expect(await review([queue("v1", {}), twice], "v1alpha1")).toMatchObject({
     uid: "1",
     result: {
       status: "Failure",
       message: expect.stringMatching(/^cannot convert Queue tenant\/bad to example.org\/v1alpha1: .*v1alpha1.yaml:\d+/),
     },
-  });
-});
-
-test("anything but a review is a bad request", async () => {
-  await expect(answerReview({ request: { objects: 1 } }, () => converters.Queue)).rejects.toMatchObject({
-    statusCode: 400,
   });
 });

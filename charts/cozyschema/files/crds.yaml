@@ -96,6 +96,11 @@ spec:
                           type: object
                           description: The structural OpenAPI schema of the values.
                           x-kubernetes-preserve-unknown-fields: true
+                        chartDefaults:
+                          type: object
+                          description: What the chart's values.yaml says beyond the
+                            schema's defaults.
+                          x-kubernetes-preserve-unknown-fields: true
                         conversion:
                           type: object
                           description: How this version converts to its target and
@@ -103,8 +108,15 @@ spec:
                           properties:
                             target:
                               type: string
-                              description: The version that the templates convert
-                                to and from. The default is the storage version.
+                              description: The version that the rules and templates
+                                convert to and from. The default is the storage version.
+                            rules:
+                              type: array
+                              description: What changed, one line for both directions.
+                              items:
+                                type: object
+                                description: A move, split, join, add or drop.
+                                x-kubernetes-preserve-unknown-fields: true
                             to:
                               type: string
                               description: A Go template from this version's values
@@ -128,7 +140,30 @@ spec:
                                     type: string
                                     description: Shown to whoever sets the field.
                                 x-kubernetes-preserve-unknown-fields: true
+                            tightened:
+                              type: array
+                              description: Fields of which the target refuses some
+                                values that this version accepts, or that it newly
+                                requires.
+                              items:
+                                type: object
+                                description: A tightened field.
+                                properties:
+                                  path:
+                                    type: string
+                                    description: The field.
+                                  reason:
+                                    type: string
+                                    description: Why the target is stricter.
+                                x-kubernetes-preserve-unknown-fields: true
                           x-kubernetes-preserve-unknown-fields: true
+                      x-kubernetes-preserve-unknown-fields: true
+                  views:
+                    type: array
+                    description: How a form shows each version.
+                    items:
+                      type: object
+                      description: The spec of an ApplicationView.
                       x-kubernetes-preserve-unknown-fields: true
                 x-kubernetes-preserve-unknown-fields: true
               release:
@@ -213,7 +248,7 @@ spec:
               conditions:
                 type: array
                 description: Accepted says whether this spec is in service, and Migrated
-                  whether any release is left to migrate.
+                  whether every release is migrated and Flux has upgraded it.
                 items:
                   type: object
                   description: A condition.
@@ -245,6 +280,12 @@ spec:
                   states:
                     type: object
                     description: By how far their migration is.
+                    additionalProperties:
+                      type: integer
+                  upgrades:
+                    type: object
+                    description: 'Those that were migrated, by Flux''s verdict: awaiting,
+                      ready or failed.'
                     additionalProperties:
                       type: integer
                   contested:
@@ -411,14 +452,26 @@ spec:
                       type: object
                       description: The structural OpenAPI schema of the values.
                       x-kubernetes-preserve-unknown-fields: true
+                    chartDefaults:
+                      type: object
+                      description: What the chart's values.yaml says beyond the schema's
+                        defaults.
+                      x-kubernetes-preserve-unknown-fields: true
                     conversion:
                       type: object
                       description: How this version converts to its target and back.
                       properties:
                         target:
                           type: string
-                          description: The version that the templates convert to and
-                            from. The default is the storage version.
+                          description: The version that the rules and templates convert
+                            to and from. The default is the storage version.
+                        rules:
+                          type: array
+                          description: What changed, one line for both directions.
+                          items:
+                            type: object
+                            description: A move, split, join, add or drop.
+                            x-kubernetes-preserve-unknown-fields: true
                         to:
                           type: string
                           description: A Go template from this version's values to
@@ -440,6 +493,21 @@ spec:
                               reason:
                                 type: string
                                 description: Shown to whoever sets the field.
+                            x-kubernetes-preserve-unknown-fields: true
+                        tightened:
+                          type: array
+                          description: Fields of which the target refuses some values
+                            that this version accepts, or that it newly requires.
+                          items:
+                            type: object
+                            description: A tightened field.
+                            properties:
+                              path:
+                                type: string
+                                description: The field.
+                              reason:
+                                type: string
+                                description: Why the target is stricter.
                             x-kubernetes-preserve-unknown-fields: true
                       x-kubernetes-preserve-unknown-fields: true
                   x-kubernetes-preserve-unknown-fields: true

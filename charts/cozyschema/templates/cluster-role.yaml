@@ -13,18 +13,27 @@ rules:
   - apiGroups: [source.toolkit.fluxcd.io]
     resources: [externalartifacts, helmcharts, ocirepositories]
     verbs: [get]
-  # Definitions. A patch pauses a migration whose upgrades fail.
   - apiGroups: [cozystack.io]
     resources: [applicationdefinitions]
-    verbs: [get, list, watch, patch]
+    verbs: [get, list, watch]
+  {{- if not .Values.cozystack }}
+  # A patch pauses a migration whose upgrades fail. Cozystack's own definitions are never written.
+  - apiGroups: [cozystack.io]
+    resources: [applicationdefinitions]
+    verbs: [patch]
+  - apiGroups: [cozystack.io]
+    resources: [applicationdefinitions/status]
+    verbs: [update]
+  {{- end }}
   - apiGroups: [cozystack.io]
     resources: [applicationdefinitionrevisions]
     verbs: [list, watch, create, update]
+  # Patches the finalizer that keeps a conversion while its CRD needs it.
   - apiGroups: [cozystack.io]
     resources: [crdconversions]
-    verbs: [get, list, watch]
+    verbs: [get, list, watch, patch]
   - apiGroups: [cozystack.io]
-    resources: [applicationdefinitions/status, crdconversions/status]
+    resources: [crdconversions/status]
     verbs: [update]
   - apiGroups: [""]
     resources: [events]
@@ -37,12 +46,17 @@ rules:
   # One APIService for each served version. This role owns them, so they go when it does.
   - apiGroups: [apiregistration.k8s.io]
     resources: [apiservices]
-    verbs: [get, list, create, update, delete]
+    verbs: [get, list, watch, create, update, patch, delete]
+  # `uninstall` removes what this or an earlier installation put in front of Cozystack's server.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingadmissionpolicies, validatingadmissionpolicybindings, mutatingwebhookconfigurations]
+    resourceNames: [cozyschema-fence, cozyschema-api-service]
+    verbs: [delete]
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterroles]
     resourceNames: [{{ $name }}]
     verbs: [get]
-  # Who the caller is, what they may do, and which admission rules would be skipped.
+  # Who the caller is, what they may do, and which admission rules apply.
   - apiGroups: [authentication.k8s.io]
     resources: [tokenreviews]
     verbs: [create]
@@ -52,9 +66,28 @@ rules:
   - apiGroups: [admissionregistration.k8s.io]
     resources:
       - validatingadmissionpolicies
+      - validatingadmissionpolicybindings
       - mutatingadmissionpolicies
+      - mutatingadmissionpolicybindings
       - validatingwebhookconfigurations
       - mutatingwebhookconfigurations
+    verbs: [list, watch]
+  # Admission selects by namespace, counts against quotas, finds webhooks, and reads the parameters of policies.
+  - apiGroups: [""]
+    resources: [namespaces, resourcequotas]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [resourcequotas/status]
+    verbs: [update]
+  - apiGroups: [""]
+    resources: [services]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get, list]
+  # The condition WorkloadsReady.
+  - apiGroups: [cozystack.io]
+    resources: [workloadmonitors]
     verbs: [list, watch]
   {{- with .Values.convertedCRDs }}
   # Keeps the webhook's address and certificate in the CRDs that it converts.

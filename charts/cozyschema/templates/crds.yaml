@@ -1,9 +1,10 @@
 {{- /*
-files/crds.yaml is the output of `cozyschema crds`. It is not in crds/, because Helm never upgrades that folder and
-would write over a CRD that Cozystack owns.
+The files are the output of `cozyschema crds`, without and with --cozystack. They are not in crds/, because Helm never
+upgrades that folder and would write over a CRD that Cozystack owns.
 */}}
 {{- if .Values.installCRDs }}
-{{- range .Files.Get "files/crds.yaml" | trimPrefix "---\n" | splitList "\n---\n" }}
+{{- $file := ternary "files/cozystack-crds.yaml" "files/crds.yaml" .Values.cozystack }}
+{{- range .Files.Get $file | trimPrefix "---\n" | splitList "\n---\n" }}
 {{- $crd := fromYaml . }}
 {{- $present := lookup $crd.apiVersion $crd.kind "" $crd.metadata.name }}
 {{- $owner := dig "metadata" "annotations" dict $present }}

@@ -19,20 +19,12 @@ spec:
         {{- toYaml . | nindent 8 }}
       {{- end }}
     spec:
-      serviceAccountName: {{ include "cozyschema.name" . }}
+      {{- include "cozyschema.pod" . | nindent 6 }}
       # The shutdown delay, then 20 seconds for requests in progress.
       terminationGracePeriodSeconds: 40
-      enableServiceLinks: false
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 1000
-        runAsGroup: 1000
-        seccompProfile:
-          type: RuntimeDefault
       containers:
         - name: cozyschema
-          image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
-          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          {{- include "cozyschema.container" . | nindent 10 }}
           args:
             - serve
             - --port=8443
@@ -40,6 +32,9 @@ spec:
             - --service-port={{ .Values.service.port }}
             - --group={{ .Values.group }}
             - --owner-cluster-role={{ include "cozyschema.clusterName" . }}
+            {{- if .Values.cozystack }}
+            - --cozystack
+            {{- end }}
             {{- if .Values.takeOver }}
             - --take-over
             {{- end }}
@@ -62,13 +57,6 @@ spec:
             httpGet: { path: /livez, port: https, scheme: HTTPS }
             timeoutSeconds: 10
             failureThreshold: 6
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities:
-              drop: [ALL]
-          resources:
-            {{- toYaml .Values.resources | nindent 12 }}
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
           maxSkew: 1
@@ -76,8 +64,3 @@ spec:
           labelSelector:
             matchLabels:
               {{- include "cozyschema.selector" . | nindent 14 }}
-      {{- range $field := list "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
-      {{- with get $.Values $field }}
-      {{- dict $field . | toYaml | nindent 6 }}
-      {{- end }}
-      {{- end }}

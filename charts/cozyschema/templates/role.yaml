@@ -12,6 +12,17 @@ rules:
     resources: [secrets]
     resourceNames: [{{ $name }}-tls]
     verbs: [get, list, watch, update]
+  # `uninstall` tells the replicas to let go through an annotation on their Service.
+  - apiGroups: [""]
+    resources: [services]
+    resourceNames: [{{ $name }}]
+    verbs: [get, list, watch, patch]
+  {{- if .Values.cozystack }}
+  # The platform's API is taken only once a replica is ready to answer for it.
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices]
+    verbs: [list]
+  {{- end }}
   # The election of the replica that migrates.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]

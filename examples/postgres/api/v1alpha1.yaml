@@ -9,47 +9,15 @@ spec:
   storage: false
   # Releases made before there were versions have no _version, and are of this one.
   legacyDefault: true
-  # The templates name only what changed. Every other field is carried over, a field that the input lacks is left
-  # out, and the target's schema decides whether a value is a string or a number.
+  # Each rule works in both directions. Every other field is carried over, and the target's schema decides whether a
+  # value is a string or a number.
   conversion:
-    to: |
-      maxConnections: {{ .postgresql.parameters.max_connections }}
-      postgresql:
-        parameters: {{ omit .postgresql.parameters "max_connections" | toJson }}
-      users:
-        {{- range $name, $user := .users }}
-        - name: {{ $name }}
-          password: {{ $user.password }}
-          replication: {{ $user.replication }}
-        {{- end }}
-      databases:
-        {{- range $name, $database := .databases }}
-        - name: {{ $name }}
-          admins: {{ toJson $database.roles.admin }}
-          readers: {{ toJson $database.roles.readonly }}
-          extensions: {{ toJson $database.extensions }}
-        {{- end }}
-    from: |
-      postgresql:
-        parameters:
-          max_connections: {{ .maxConnections }}
-          {{- range $name, $value := .postgresql.parameters }}
-          {{ $name }}: {{ toJson $value }}
-          {{- end }}
-      users:
-        {{- range .users }}
-        {{ .name }}:
-          password: {{ .password }}
-          replication: {{ .replication }}
-        {{- end }}
-      databases:
-        {{- range .databases }}
-        {{ .name }}:
-          roles:
-            admin: {{ toJson .admins }}
-            readonly: {{ toJson .readers }}
-          extensions: {{ toJson .extensions }}
-        {{- end }}
+    rules:
+      - { move: postgresql.parameters.max_connections, to: maxConnections }
+      - { move: users, key: name }
+      - { move: "databases.*.roles.admin", to: "databases.*.admins" }
+      - { move: "databases.*.roles.readonly", to: "databases.*.readers" }
+      - { move: databases, key: name }
   schema:
     type: object
     properties:

@@ -1,4 +1,7 @@
 # `cozyschema build` writes openAPISchema, legacyDefault and versions from api/. The rest is yours to edit.
+#
+# WARNING: never apply this to a live Cozystack. It has the name of the platform's own Postgres definition and not its
+# fields, so it would replace that definition for every tenant.
 apiVersion: cozystack.io/v1alpha1
 kind: ApplicationDefinition
 metadata:
@@ -120,44 +123,17 @@ spec:
                     items:
                       type: string
         conversion:
-          to: |
-            maxConnections: {{ .postgresql.parameters.max_connections }}
-            postgresql:
-              parameters: {{ omit .postgresql.parameters "max_connections" | toJson }}
-            users:
-              {{- range $name, $user := .users }}
-              - name: {{ $name }}
-                password: {{ $user.password }}
-                replication: {{ $user.replication }}
-              {{- end }}
-            databases:
-              {{- range $name, $database := .databases }}
-              - name: {{ $name }}
-                admins: {{ toJson $database.roles.admin }}
-                readers: {{ toJson $database.roles.readonly }}
-                extensions: {{ toJson $database.extensions }}
-              {{- end }}
-          from: |
-            postgresql:
-              parameters:
-                max_connections: {{ .maxConnections }}
-                {{- range $name, $value := .postgresql.parameters }}
-                {{ $name }}: {{ toJson $value }}
-                {{- end }}
-            users:
-              {{- range .users }}
-              {{ .name }}:
-                password: {{ .password }}
-                replication: {{ .replication }}
-              {{- end }}
-            databases:
-              {{- range .databases }}
-              {{ .name }}:
-                roles:
-                  admin: {{ toJson .admins }}
-                  readonly: {{ toJson .readers }}
-                extensions: {{ toJson .extensions }}
-              {{- end }}
+          rules:
+            - move: postgresql.parameters.max_connections
+              to: maxConnections
+            - move: users
+              key: name
+            - move: databases.*.roles.admin
+              to: databases.*.admins
+            - move: databases.*.roles.readonly
+              to: databases.*.readers
+            - move: databases
+              key: name
       - name: v1
         served: true
         storage: true
@@ -279,6 +255,95 @@ spec:
                     type: array
                     items:
                       type: string
+    views:
+      - version: v1alpha1
+        groups:
+          - title: General
+            fields:
+              - version
+              - replicas
+              - size
+              - storageClass
+              - external
+          - title: Users and databases
+            fields:
+              - users
+              - databases
+          - title: Tuning
+            collapsed: true
+            fields:
+              - resources
+              - postgresql
+        fields:
+          size:
+            title: Volume size
+            widget: quantity
+          storageClass:
+            options:
+              source: storageclass
+          resources.memory:
+            widget: quantity
+          postgresql:
+            title: PostgreSQL
+          users.*.password:
+            widget: password
+          databases.*.roles.admin:
+            options:
+              from: users.*
+          databases.*.roles.readonly:
+            options:
+              from: users.*
+      - version: v1
+        groups:
+          - title: General
+            fields:
+              - version
+              - replicas
+              - size
+              - storageClass
+              - external
+          - title: Users and databases
+            fields:
+              - users
+              - databases
+          - title: Tuning
+            collapsed: true
+            fields:
+              - resources
+              - maxConnections
+              - postgresql
+        fields:
+          size:
+            title: Volume size
+            widget: quantity
+          storageClass:
+            options:
+              source: storageclass
+          resources.memory:
+            widget: quantity
+          postgresql:
+            title: PostgreSQL
+          users:
+            itemTitle: self.name
+          users[].password:
+            widget: password
+          databases:
+            itemTitle: self.name
+          databases[].admins:
+            showIf: size(root.users) > 0
+            options:
+              from: users[].name
+          databases[].readers:
+            showIf: size(root.users) > 0
+            options:
+              from: users[].name
+        variants:
+          tenant:
+            hide:
+              - storageClass
+              - users[].replication
+            readOnly:
+              - maxConnections
   release:
     prefix: postgres-
     chartRef:

@@ -2,28 +2,44 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { OpenPackage } from "../../definitions/package.js";
 import { EXPECTS_ANNOTATION } from "../../releases/chart-version.js";
-import { CozyschemaError } from "../../values/errors.js";
+import { CozyschemaError } from "../../errors/errors.js";
 import { mapAt } from "../../values/path.js";
 import { isMap, type Value } from "../../values/value.js";
-import { readChart, subchartKeys } from "../chart.js";
+import { type LocalChart, readChart, subchartKeys } from "../chart.js";
 import { editYaml } from "../files/edit-yaml.js";
-import { editedFile, type GeneratedFile, wholeFile } from "../files/generated-file.js";
+import { editedFile, type GeneratedFile, isStale, wholeFile } from "../files/generated-file.js";
+import { withoutOpenMarks } from "../init/open-objects.js";
 import { type Guard, GUARD_FILE, guardFiles, guardOf } from "./guard.js";
 import { valuesSchemaText } from "./values-schema.js";
 
-/** values.schema.json, the guard and the annotation in Chart.yaml. A package with no chart has none of them. */
+/**
+ * values.schema.json, the guard and the annotation in Chart.yaml. A package with no chart has none of them, and the
+ * values.schema.json of a standalone one is its maintainer's.
+ */
 export async function chartFiles(pkg: OpenPackage, options: { guard?: boolean | undefined }): Promise<GeneratedFile[]> {
   const chart = await readChart(pkg.dir);
   if (chart === undefined) return [];
-  const { converter, dir } = pkg;
+  const { dir } = pkg;
   const guard = chooseGuard(pkg, options.guard);
   const chartFile = join(dir, "Chart.yaml");
-  const { schema } = converter.version(converter.storageVersion);
   return Promise.all([
     editedFile(chartFile, (text = "") => editYaml(text, (metadata) => annotate(metadata, guard), chartFile)),
-    wholeFile(join(dir, "values.schema.json"), valuesSchemaText(schema, guard, await subchartKeys(chart))),
-    ...[...(await guardFiles(chart, guard))].map(([path, text]) => wholeFile(join(dir, path), text)),
+    ...(pkg.mode === "standalone" ? [] : [valuesSchemaFile(pkg, chart, guard)]),
+    ...[...(await guardFiles(chart, guard, pkg))].map(([path, text]) => wholeFile(join(dir, path), text)),
   ]);
+}
+
+async function valuesSchemaFile(
+  { converter, dir }: OpenPackage,
+  chart: LocalChart,
+  guard: Guard | undefined,
+): Promise<GeneratedFile> {
+  const path = join(dir, "values.schema.json");
+  const { schema } = converter.version(converter.storageVersion);
+  const subcharts = await subchartKeys(chart);
+  // The file that `init` read has no marks on its open objects, and Helm needs none, so it can stay as it is.
+  const unmarked = await wholeFile(path, valuesSchemaText(withoutOpenMarks(schema), guard, subcharts));
+  return isStale(unmarked) ? wholeFile(path, valuesSchemaText(schema, guard, subcharts)) : unmarked;
 }
 
 /** A package with one version needs no guard, but keeps one that it has. */

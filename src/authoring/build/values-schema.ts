@@ -18,7 +18,8 @@ export function valuesSchemaText(schema: Values, guard: Guard | undefined, subch
   if ((rules.additionalProperties ?? true) !== true) {
     // A subchart gets `global` from its parent, and a parent gets a key for each subchart, even for a library.
     const added = ["global", ...subcharts].filter((key) => valueAt(schema, "properties", key) === undefined);
-    const pattern = `^(${[...new Set(added)].map((key) => key.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")).join("|")})$`;
+    const escaped = [...new Set(added)].map((key) => key.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
+    const pattern = `^(${escaped.join("|")})$`;
     rules.patternProperties = { [RESERVED_KEYS]: {}, ...(added.length > 0 && { [pattern]: ADDED_BY_HELM }) };
   }
   const condition = guard && {

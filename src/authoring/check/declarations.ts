@@ -1,5 +1,5 @@
 import type { VersionSource } from "../../conversion/types.js";
-import { checkSchema } from "../../schema/index.js";
+import { checkStructuralSchema } from "../../schema/index.js";
 import type { SchemaOptions } from "../../schema/types.js";
 import { compileTemplate } from "../../template/index.js";
 import { type CheckFinding, findingFrom } from "./finding.js";
@@ -19,7 +19,7 @@ export function checkPairing({ name, conversion: { to, from }, locate }: Version
 }
 
 function schemaFindings({ schema, locate }: VersionSource, options: SchemaOptions): CheckFinding[] {
-  return checkSchema(schema, options).map(({ path, field, message }) => ({
+  return checkStructuralSchema(schema, options).map(({ path, field, message }) => ({
     severity: "error",
     rule: "schema",
     location: locate(["schema", ...path]),

@@ -1,19 +1,27 @@
-import { CozyschemaError, type Location } from "../../values/errors.js";
+import { CozyschemaError, type Location } from "../../errors/errors.js";
 import type { Value } from "../../values/value.js";
 
 /** Stable names for what `check` looks at. docs/check.md explains each. */
-export type Rule =
+export type CheckRule =
   | "package"
   | "schema"
   | "conversion"
   | "values-file"
   | "stale"
+  | "crd"
   | "sample"
   | "round-trip"
+  | "laws"
+  | "list-key"
   | "unused-loss"
+  | "view"
   | "render"
+  | "standalone"
   | "other-chart"
+  | "unit-test"
+  | "old-shape"
   | "breaking"
+  | "chart-defaults"
   | "manifests"
   | "rollback"
   | "retirement";
@@ -21,7 +29,7 @@ export type Rule =
 export interface CheckFinding {
   /** Only an error fails the check. */
   severity: "error" | "warning";
-  rule: Rule;
+  rule: CheckRule;
   location: Location;
   message: string;
   /** The field at fault, written as the path of a loss is. */
@@ -33,7 +41,7 @@ export interface CheckFinding {
 }
 
 /** Turns a failure that bad input caused into a finding. Anything else is a bug, and is thrown on. */
-export function findingFrom(error: unknown, rule: Rule, fallback: Location): CheckFinding {
+export function findingFrom(error: unknown, rule: CheckRule, fallback: Location): CheckFinding {
   if (!(error instanceof CozyschemaError)) throw error;
   const location = error.location?.file === undefined ? fallback : error.location;
   return { severity: "error", rule, location, message: error.detail };
@@ -44,6 +52,6 @@ export function isError({ severity }: CheckFinding): boolean {
 }
 
 /** Runs one check. If bad input stops it, that is its finding, and the others still run. */
-export function attempt(rule: Rule, dir: string, check: () => Promise<CheckFinding[]>): Promise<CheckFinding[]> {
+export function runCheck(rule: CheckRule, dir: string, check: () => Promise<CheckFinding[]>): Promise<CheckFinding[]> {
   return check().catch((error: unknown) => [findingFrom(error, rule, { file: dir })]);
 }

@@ -8,7 +8,7 @@ import {
   schemaOptionsOf,
 } from "../../definitions/package.js";
 import type { SchemaOptions } from "../../schema/types.js";
-import { formatLocation } from "../../values/errors.js";
+import { formatLocation } from "../../errors/errors.js";
 import { clone } from "../../values/value.js";
 import { dropRefused } from "../init/drop-refused.js";
 import { checkPairing, checkVersion } from "./declarations.js";
@@ -23,19 +23,20 @@ interface LoadedPackage {
 }
 
 /** Loads as much of a package as it can, so that a fault in one version does not hide the faults elsewhere. */
-export async function loadPackage(dir: string): Promise<LoadedPackage> {
+export async function loadForCheck(dir: string): Promise<LoadedPackage> {
   const findings: CheckFinding[] = [];
   const broken = new Set<string>();
   try {
     const schemas: ApplicationSchema[] = [];
     for (const file of await listSchemaFiles(dir)) {
-      await readSchemaFile(file).then(
-        (read) => schemas.push(...read),
-        (error: unknown) => findings.push(findingFrom(error, "package", { file })),
-      );
+      try {
+        schemas.push(...(await readSchemaFile(file)));
+      } catch (error) {
+        findings.push(findingFrom(error, "package", { file }));
+      }
     }
     if (findings.length > 0) return { pkg: undefined, broken, findings };
-    const source = packageOf(dir, schemas);
+    const source = await packageOf(dir, schemas);
     const options = schemaOptionsOf(source);
     const versions = source.versions.map((version) => {
       const faults = checkVersion(version, options);
@@ -59,5 +60,5 @@ export async function loadPackage(dir: string): Promise<LoadedPackage> {
 function standIn(version: PackageVersion, options: SchemaOptions): PackageVersion {
   const schema = clone(version.schema);
   dropRefused(schema, options);
-  return { ...version, schema, conversion: { ...version.conversion, to: undefined, from: undefined } };
+  return { ...version, schema, conversion: { ...version.conversion, rules: [], to: undefined, from: undefined } };
 }

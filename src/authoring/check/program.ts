@@ -1,5 +1,7 @@
 import { spawn } from "node:child_process";
-import { CozyschemaError } from "../../values/errors.js";
+import { availableParallelism } from "node:os";
+import pLimit from "p-limit";
+import { CozyschemaError } from "../../errors/errors.js";
 
 const TIME_LIMIT_MS = 120_000;
 
@@ -9,12 +11,27 @@ interface ProgramResult {
   stderr: string;
 }
 
-/** Runs a program from PATH, with no shell. Throws `program` only if it cannot be started or does not end. */
+interface ProgramOptions {
+  cwd?: string;
+  input?: string;
+  env?: Record<string, string>;
+}
+
+const onAFreeCore = pLimit(availableParallelism());
+
+/**
+ * Runs a program from PATH, with no shell, once fewer are running than there are cores. Throws `program` only if it
+ * cannot be started or does not end.
+ */
 export function runProgram(
   name: string,
   args: readonly string[],
-  options: { cwd?: string; input?: string; env?: Record<string, string> } = {},
+  options: ProgramOptions = {},
 ): Promise<ProgramResult> {
+  return onAFreeCore(() => start(name, args, options));
+}
+
+function start(name: string, args: readonly string[], options: ProgramOptions): Promise<ProgramResult> {
   return new Promise((resolve, reject) => {
     const child = spawn(name, args, { cwd: options.cwd, env: { ...process.env, ...options.env } });
     const timer = setTimeout(() => child.kill("SIGKILL"), TIME_LIMIT_MS).unref();

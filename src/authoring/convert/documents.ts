@@ -1,4 +1,4 @@
-import { CozyschemaError, type Location, unlessRefused } from "../../values/errors.js";
+import { CozyschemaError, type Location, unlessRefused } from "../../errors/errors.js";
 import { parseJson } from "../../values/json.js";
 import type { Path } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
@@ -10,7 +10,7 @@ import {
   resolveKey,
   type YamlNode,
 } from "../../values/yaml/index.js";
-import type { Input } from "./inputs.js";
+import type { InputFile } from "./input.js";
 
 export interface Document {
   /** Null for an empty document. */
@@ -23,7 +23,7 @@ export interface Document {
 }
 
 /** The documents of a file, of which there is at least one. */
-export function documentsOf({ text, path: file }: Input): Document[] {
+export function documentsOf({ text, path: file }: InputFile): Document[] {
   const source = { text, file };
   try {
     const documents = readDocuments(source).map(({ root, start, end }) => ({

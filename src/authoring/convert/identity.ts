@@ -1,70 +1,68 @@
-import { readDefinition } from "../../definitions/definition-file.js";
-import type { OpenPackage } from "../../definitions/package.js";
-import { readTextFile } from "../../definitions/text-file.js";
-import { DEFAULT_GROUP, HELM_RELEASES, KIND_LABEL } from "../../releases/identity.js";
-import { splitApiVersion } from "../../values/names.js";
+import { HELM_RELEASES, KIND_LABEL } from "../../releases/identity.js";
+import { splitApiVersion } from "../../apimachinery/names.js";
 import { stringAt } from "../../values/path.js";
-import { didYouMean } from "../../values/suggest.js";
-import type { Value, Values } from "../../values/value.js";
-import { findCrd } from "../crd/crd-file.js";
+import { didYouMean } from "../../errors/did-you-mean.js";
+import type { Value } from "../../values/value.js";
 
-/** How a package's applications and releases are told from other objects. */
+/** How a package's applications, releases and values are told from those of others. */
 export interface Identity {
-  name: string;
-  /** The group of a package that describes a plain CRD, whose schemas are those of whole objects. */
-  crdGroup: string | undefined;
+  /** The package's name, and its chart's if that is another. */
+  names: string[];
+  /** The API group of its applications, or of the plain CRD that it describes. */
+  group: string;
   /** Its capitals are a guess when the package has no definition, so they never count. */
   kind: string;
   /** The name in the `chartRef` of its releases. */
   chartRef: string | undefined;
+  /** A `crd` has no chart, and its schemas are those of whole objects. Nothing stamps the values of a `standalone` chart. */
+  form: "application" | "standalone" | "crd";
+  /** The keys of its values that belong to its subcharts. */
+  subcharts: string[];
 }
 
-export type Role =
-  | { kind: "application" | "custom-resource" | "release" | "other" }
-  | { kind: "list"; items: Value[] }
-  | { kind: "look-alike"; field: string; reason: string };
-
-export async function readIdentity(pkg: OpenPackage): Promise<Identity> {
-  if (pkg.crdFile !== undefined) {
-    const spec = findCrd((await readTextFile(pkg.crdFile))?.text, pkg.crdFile).spec;
-    const kind = stringAt(spec, "names", "kind") ?? pkg.name;
-    return { name: pkg.name, crdGroup: stringAt(spec, "group"), kind, chartRef: undefined };
-  }
-  const definition = await readDefinition(pkg);
-  return {
-    name: pkg.name,
-    crdGroup: undefined,
-    kind: stringAt(definition, "spec", "application", "kind") ?? pkg.name,
-    chartRef: stringAt(definition, "spec", "release", "chartRef", "name"),
-  };
+export function groupOf(object: Value | undefined): string {
+  return splitApiVersion(stringAt(object, "apiVersion") ?? "").group;
 }
 
-export function roleOf(object: Values, identity: Identity): Role {
+export function isHelmRelease(object: Value | undefined): boolean {
+  return stringAt(object, "kind") === "HelmRelease" && groupOf(object) === HELM_RELEASES.group;
+}
+
+/** Whether an object is one of the package's applications, or a custom resource of its CRD. */
+export function isOwnObject(object: Value | undefined, identity: Identity): boolean {
+  return isKind(stringAt(object, "kind") ?? "", identity) && groupOf(object) === identity.group;
+}
+
+/** Why an object that was probably meant to be the package's is not. */
+export function nearMiss(object: Value | undefined, identity: Identity): { field: string; reason: string } | undefined {
   const kind = stringAt(object, "kind") ?? "";
-  const { group } = splitApiVersion(stringAt(object, "apiVersion") ?? "");
-  if (kind.endsWith("List") && Array.isArray(object.items)) return { kind: "list", items: object.items };
-  if (kind === "HelmRelease" && group === HELM_RELEASES.group && identity.crdGroup === undefined) {
-    return { kind: isReleaseOf(object, identity) ? "release" : "other" };
-  }
-  const ownGroup = identity.crdGroup ?? DEFAULT_GROUP;
-  if (isKind(kind, identity)) {
-    if (group === ownGroup) return { kind: identity.crdGroup === undefined ? "application" : "custom-resource" };
-    return { kind: "look-alike", field: "apiVersion", reason: `its group is not ${ownGroup}` };
-  }
-  const suggestion = group === ownGroup ? didYouMean(kind, [identity.kind]) : "";
-  return suggestion === ""
-    ? { kind: "other" }
-    : { kind: "look-alike", field: "kind", reason: `its kind is ${kind}${suggestion}` };
+  if (identity.form === "standalone" || isOwnObject(object, identity)) return undefined;
+  if (isKind(kind, identity)) return { field: "apiVersion", reason: `its group is not ${identity.group}` };
+  const suggestion = groupOf(object) === identity.group ? didYouMean(kind, [identity.kind]) : "";
+  return suggestion === "" ? undefined : { field: "kind", reason: `its kind is ${kind}${suggestion}` };
 }
 
-function isKind(kind: string, identity: Identity): boolean {
+export function isKind(kind: string, identity: Identity): boolean {
   return kind.toLowerCase() === identity.kind.toLowerCase();
 }
 
-function isReleaseOf(release: Values, identity: Identity): boolean {
+/** Whether a reference such as `web`, `repo/web`, `./charts/web/` or `oci://host/web` ends in the chart's name. */
+export function namesChart(reference: string | undefined, identity: Identity): boolean {
+  const name = reference?.split("/").findLast((part) => part !== "");
+  return name !== undefined && identity.names.includes(name);
+}
+
+/** `sourceUrl` is that of the OCIRepository which the release's `chartRef` names, if that is known. */
+export function isReleaseOf(release: Value | undefined, identity: Identity, sourceUrl: string | undefined): boolean {
   const label = stringAt(release, "metadata", "labels", KIND_LABEL);
   if (label !== undefined) return isKind(label, identity);
   const chartRef = stringAt(release, "spec", "chartRef", "name");
-  if (chartRef !== undefined) return [identity.chartRef, identity.name].includes(chartRef);
-  return stringAt(release, "spec", "chart", "spec", "chart")?.split("/").at(-1) === identity.name;
+  if (chartRef === undefined) return namesChart(stringAt(release, "spec", "chart", "spec", "chart"), identity);
+  return chartRef === identity.chartRef || identity.names.includes(chartRef) || namesChart(sourceUrl, identity);
+}
+
+/** Whether nothing says whose a HelmRelease is, as in a patch. */
+export function namesNoChart(release: Value | undefined): boolean {
+  const chart = stringAt(release, "spec", "chart", "spec", "chart") ?? stringAt(release, "spec", "chartRef", "name");
+  return (chart ?? stringAt(release, "metadata", "labels", KIND_LABEL)) === undefined;
 }

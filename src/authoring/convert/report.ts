@@ -1,6 +1,6 @@
-import { CozyschemaError, formatLocation, type Location } from "../../values/errors.js";
+import { CozyschemaError, formatLocation, type Location } from "../../errors/errors.js";
 import type { Path } from "../../values/path.js";
-import type { Fault } from "../value-faults.js";
+import type { ValueProblem } from "../value-faults.js";
 
 /** Finding a place takes a pass over the text, and nobody reads thousands of them. */
 const MAX_LISTED = 50;
@@ -12,16 +12,21 @@ export interface Remark {
   message: string;
 }
 
+/** A base that several overlays share is converted once for each. */
+export function distinctRemarks(remarks: readonly Remark[]): Remark[] {
+  return [...new Map(remarks.map((remark) => [remark.message, remark])).values()];
+}
+
 /** Takes remarks on one part of a document, by paths that start at that part. */
-export class Report {
+export class DocumentReport {
   constructor(
     private readonly remarks: Remark[],
     private readonly locate: (path: Path) => Location,
   ) {}
 
   /** The report on a part further in. */
-  at(...prefix: Path): Report {
-    return new Report(this.remarks, (path) => this.locate([...prefix, ...path]));
+  at(...prefix: Path): DocumentReport {
+    return new DocumentReport(this.remarks, (path) => this.locate([...prefix, ...path]));
   }
 
   add(severity: Remark["severity"], path: Path, detail: string): void {
@@ -29,7 +34,7 @@ export class Report {
   }
 
   /** Reports faults, and says whether there were any. */
-  addFaults(severity: Remark["severity"], faults: Iterable<Fault>): boolean {
+  addFaults(severity: Remark["severity"], faults: Iterable<ValueProblem>): boolean {
     let count = 0;
     for (const { path, detail } of faults) {
       if (++count > MAX_LISTED) {
@@ -42,7 +47,7 @@ export class Report {
   }
 
   /** Runs a step. An error of ours becomes a remark, so that the other documents are still looked at. */
-  attempt<T>(path: Path, step: () => T): T | undefined {
+  catching<T>(path: Path, step: () => T): T | undefined {
     try {
       return step();
     } catch (error) {

@@ -47,9 +47,11 @@ export function compareRules(before: SchemaNode, after: SchemaNode): RuleChange[
   const changes = [...compareEnums(before.source, after.source), ...compareCelRules(before.source, after.source)];
   const tests = { ...KEYWORDS, ...exclusiveBounds(before.source, after.source) };
   for (const [keyword, isTighter] of Object.entries(tests)) {
-    const [from, to] = [ruleOf(before, keyword), ruleOf(after, keyword)];
+    const from = ruleOf(before, keyword);
+    const to = ruleOf(after, keyword);
     if (isEqual(from, to)) continue;
-    const message = `${keyword} changes from ${show(from)} to ${show(to)}`;
+    // "not changes from" would read as a denial.
+    const message = `${keyword === "not" ? '"not"' : keyword} changes from ${show(from)} to ${show(to)}`;
     changes.push({ isTighter: isTighter(from, to), message });
   }
   if (before.nullable !== after.nullable) {
@@ -79,10 +81,12 @@ function exclusiveBounds(before: Values, after: Values): Record<string, IsTighte
 }
 
 function compareEnums(before: Values, after: Values): RuleChange[] {
-  const [from, to] = [listAt(before, "enum"), listAt(after, "enum")];
+  const from = listAt(before, "enum");
+  const to = listAt(after, "enum");
   if (from.length === 0) return to.length === 0 ? [] : [{ isTighter: true, message: `now allows only ${show(to)}` }];
   if (to.length === 0) return [{ isTighter: false, message: "is no longer an enum" }];
-  const [gone, added] = [missingFrom(to, from), missingFrom(from, to)];
+  const gone = missingFrom(to, from);
+  const added = missingFrom(from, to);
   return [
     ...(gone.length > 0 ? [{ isTighter: true, message: `enum loses ${show(gone)}` }] : []),
     ...(added.length > 0 ? [{ isTighter: false, message: `enum gains ${show(added)}` }] : []),
@@ -92,7 +96,8 @@ function compareEnums(before: Values, after: Values): RuleChange[] {
 function compareCelRules(before: Values, after: Values): RuleChange[] {
   const rulesOf = (source: Values): string[] =>
     listAt(source, "x-kubernetes-validations").map((entry) => stringAt(entry, "rule")?.trim() ?? "");
-  const [from, to] = [rulesOf(before), rulesOf(after)];
+  const from = rulesOf(before);
+  const to = rulesOf(after);
   return [
     ...missingFrom(from, to).map((rule) => ({ isTighter: true, message: `gains the rule ${show(rule)}` })),
     ...missingFrom(to, from).map((rule) => ({ isTighter: false, message: `loses the rule ${show(rule)}` })),

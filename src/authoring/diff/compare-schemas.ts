@@ -1,7 +1,7 @@
-import { stringsAt } from "../../schema/keywords.js";
 import { compileNormalizer } from "../../schema/normalize.js";
 import type { SchemaNode } from "../../schema/types.js";
-import type { Path } from "../../values/path.js";
+import { type Path, stringsAt } from "../../values/path.js";
+import { ANY_ITEM, ANY_KEY, formatPattern, type PathPattern } from "../../values/path-pattern.js";
 import { isEqual } from "../../values/value.js";
 import { compareRules } from "./compare-rules.js";
 import { show } from "../show.js";
@@ -19,7 +19,7 @@ export interface SchemaChange {
   schemaPath: Path;
 }
 
-type Place = Pick<SchemaChange, "field" | "schemaPath">;
+type SchemaPlace = Pick<SchemaChange, "field" | "schemaPath">;
 
 /** Compares two schemas field by field. Nothing is listed below a field that is added, removed or retyped. */
 export function compareSchemas(before: SchemaNode, after: SchemaNode): SchemaChange[] {
@@ -27,9 +27,9 @@ export function compareSchemas(before: SchemaNode, after: SchemaNode): SchemaCha
 }
 
 /** A type in words, such as "list of string". */
-export function describeType(node: SchemaNode | undefined): string {
-  if (node?.type === "array") return `list of ${describeType(node.items)}`;
-  if (node?.type === "object" && node.additional) return `map of ${describeType(node.additional)}`;
+export function typeInWords(node: SchemaNode | undefined): string {
+  if (node?.type === "array") return `list of ${typeInWords(node.items)}`;
+  if (node?.type === "object" && node.additional) return `map of ${typeInWords(node.additional)}`;
   return node?.type ?? "any";
 }
 
@@ -37,11 +37,13 @@ export function isRequired(parent: SchemaNode, key: string): boolean {
   return stringsAt(parent.source, "required").includes(key);
 }
 
-export function joinField(parent: string, key: string): string {
-  return parent === "" ? key : `${parent}.${key}`;
+/** A field's name, as in `users[].password`, with more steps. */
+export function joinField(parent: string, ...steps: PathPattern): string {
+  const rest = formatPattern(steps);
+  return parent === "" || rest.startsWith("[") ? parent + rest : `${parent}.${rest}`;
 }
 
-function compareNodes(before: SchemaNode, after: SchemaNode, place: Place): SchemaChange[] {
+function compareNodes(before: SchemaNode, after: SchemaNode, place: SchemaPlace): SchemaChange[] {
   if (before.type !== after.type) return [retyped(before, after, place)];
   const changes: SchemaChange[] = compareRules(before, after).map(({ isTighter, message }) => {
     return { ...place, kind: isTighter ? "tightened" : "loosened", breaking: isTighter, message };
@@ -68,25 +70,28 @@ function hasOtherDefault({ default: old }: SchemaNode, after: SchemaNode): boole
   return !isEqual(fill(old), fill(after.default));
 }
 
-function retyped(before: SchemaNode | undefined, after: SchemaNode | undefined, place: Place): SchemaChange {
-  const message = `type changes from ${describeType(before)} to ${describeType(after)}`;
+function retyped(before: SchemaNode | undefined, after: SchemaNode | undefined, place: SchemaPlace): SchemaChange {
+  const message = `type changes from ${typeInWords(before)} to ${typeInWords(after)}`;
   return { ...place, kind: "retyped", breaking: true, message };
 }
 
-function compareProperty(before: SchemaNode, after: SchemaNode, key: string, parent: Place): SchemaChange[] {
+function compareProperty(before: SchemaNode, after: SchemaNode, key: string, parent: SchemaPlace): SchemaChange[] {
   const field = joinField(parent.field, key);
-  const [oldNode, newNode] = [before.properties.get(key), after.properties.get(key)];
+  const oldNode = before.properties.get(key);
+  const newNode = after.properties.get(key);
   const place = { field, schemaPath: newNode ? [...parent.schemaPath, "properties", key] : parent.schemaPath };
-  const [wasRequired, nowRequired] = [isRequired(before, key), isRequired(after, key)];
+  const wasRequired = isRequired(before, key);
+  const nowRequired = isRequired(after, key);
   // A default is filled in before validation, so nobody has to write such a field.
   const mustBeWritten = nowRequired && !wasRequired && newNode?.default === undefined;
 
   // A key that is not a property may still be one of a map's.
-  const [from, to] = [oldNode ?? before.additional, newNode ?? after.additional];
+  const from = oldNode ?? before.additional;
+  const to = newNode ?? after.additional;
   if (oldNode && !to) return [{ ...place, kind: "removed", breaking: true, message: "is removed" }];
   if (newNode && !from) {
     const narrows = before.keepsUnknown && newNode.type !== undefined;
-    const facts = [describeType(newNode)];
+    const facts = [typeInWords(newNode)];
     if (mustBeWritten) facts.push("required");
     if (newNode.default !== undefined) facts.push(`default ${show(newNode.default)}`);
     const message = `is added (${facts.join(", ")})${narrows ? " where any value was allowed" : ""}`;
@@ -105,17 +110,18 @@ function compareElements(
   before: SchemaNode,
   after: SchemaNode,
   part: "items" | "additional",
-  parent: Place,
+  parent: SchemaPlace,
 ): SchemaChange[] {
-  const [from, to] = [before[part], after[part]];
+  const from = before[part];
+  const to = after[part];
   if (!from && !to) return [];
   const keyword = part === "items" ? "items" : "additionalProperties";
   const place = {
-    field: part === "items" ? `${parent.field}[]` : joinField(parent.field, "*"),
+    field: joinField(parent.field, part === "items" ? ANY_ITEM : ANY_KEY),
     schemaPath: to ? [...parent.schemaPath, keyword] : parent.schemaPath,
   };
   if (from && to) return compareNodes(from, to, place);
   if ((from ? after : before).keepsUnknown) return (from ?? to)?.type === undefined ? [] : [retyped(from, to, place)];
   if (from) return [{ ...place, kind: "removed", breaking: true, message: "is removed" }];
-  return [{ ...place, kind: "added", breaking: false, message: `is added (${describeType(to)})` }];
+  return [{ ...place, kind: "added", breaking: false, message: `is added (${typeInWords(to)})` }];
 }

@@ -1,26 +1,26 @@
 import { isEqual } from "../../values/value.js";
 import { writeYaml } from "../../values/yaml/index.js";
-import type { Field, Link, Mapping } from "./mapping.js";
+import type { SchemaField, FieldLink, ValueMapping } from "./mapping.js";
 
 /** What the lines that are being written read from. */
-interface Scope {
+interface DraftScope {
   /** A template variable, or "" for the root. */
   variable: string;
   /** How many `range`s enclose it. */
   depth: number;
 }
 
-/** The template that carries out a mapping. Outside lists and maps it leaves what stays to carry-over. */
-export function draftTemplate(mapping: Mapping): string[] {
-  return mapping.kind === "object" ? fieldLines(mapping.links.filter(changes), 0, { variable: "", depth: 0 }) : [];
+/** The template that carries out some links. Outside lists and maps it leaves what stays to carry-over. */
+export function draftTemplate(links: readonly FieldLink[]): string[] {
+  return fieldLines(links.filter(changes), 0, { variable: "", depth: 0 });
 }
 
-function changes({ from, to, mapping }: Link): boolean {
+function changes({ from, to, mapping }: FieldLink): boolean {
   return mapping !== undefined && (mapping.kind !== "same" || !isEqual(from.keys, to.keys));
 }
 
 /** The lines for the links' targets, from their keys at `level` on. */
-function fieldLines(links: readonly Link[], level: number, scope: Scope): string[] {
+function fieldLines(links: readonly FieldLink[], level: number, scope: DraftScope): string[] {
   const keys = new Set(links.flatMap(({ to }) => to.keys[level] ?? []));
   return [...keys].flatMap((key) => {
     const group = links.filter(({ to }) => to.keys[level] === key);
@@ -44,12 +44,12 @@ function fieldLines(links: readonly Link[], level: number, scope: Scope): string
 }
 
 /** A missing value leaves its field out, but for one that may be null, and one whose parts are written one by one. */
-function needsGuard({ from, to, mapping }: Link): boolean {
+function needsGuard({ from, to, mapping }: FieldLink): boolean {
   return from.node.nullable || to.node.nullable || (mapping?.kind !== "same" && mapping?.kind !== "scalar");
 }
 
 /** A key with no lines under it would be null. The links' keys at `level` are the fields under it. */
-function emptyMapUnless(links: readonly Link[], level: number, scope: Scope): string {
+function emptyMapUnless(links: readonly FieldLink[], level: number, scope: DraftScope): string {
   if (links.length === 0) return " {}";
   const isMentioned = links.some((link) => link.mapping && !needsGuard(link) && link.to.keys.length === level + 1);
   const condition = isMentioned ? undefined : anyIsSet(links, scope);
@@ -58,12 +58,15 @@ function emptyMapUnless(links: readonly Link[], level: number, scope: Scope): st
 
 function valueLines(
   head: string,
-  mapping: Mapping,
-  source: { expression: string; scope: Scope; isScalar: boolean },
+  mapping: ValueMapping,
+  source: { expression: string; scope: DraftScope; isScalar: boolean },
 ): string[] {
   const { expression, scope } = source;
+  if (mapping.kind === "scalar" && mapping.units) {
+    return [`${head} {{ convertUnit "${mapping.units[0]}" "${mapping.units[1]}" ${expression} }}`];
+  }
   if (mapping.kind === "scalar" || (mapping.kind === "same" && source.isScalar)) return [`${head} {{ ${expression} }}`];
-  if (mapping.kind === "same") return [`${head} {{ toJson ${expression} }}`];
+  if (mapping.kind === "same" || mapping.kind === "options") return [`${head} {{ toJson ${expression} }}`];
   if (mapping.kind === "object") {
     const inner = { ...scope, variable: expression };
     return [head + emptyMapUnless(mapping.links, 0, inner), ...indent(fieldLines(mapping.links, 0, inner))];
@@ -80,7 +83,7 @@ function valueLines(
   ];
 }
 
-function itemLines(mapping: Extract<Mapping, { item: Mapping }>, key: string, scope: Scope): string[] {
+function itemLines(mapping: Extract<ValueMapping, { item: ValueMapping }>, key: string, scope: DraftScope): string[] {
   const lines = (head: string, expression: string): string[] =>
     valueLines(head, mapping.item, { expression, scope, isScalar: false });
   if (!("keyField" in mapping)) return lines(mapping.kind === "list" ? "-" : `{{ ${key} }}:`, scope.variable);
@@ -99,7 +102,7 @@ function itemLines(mapping: Extract<Mapping, { item: Mapping }>, key: string, sc
 }
 
 /** The condition that one of the links has a value. There is none if that is always so. */
-function anyIsSet(links: readonly Link[], scope: Scope): string | undefined {
+function anyIsSet(links: readonly FieldLink[], scope: DraftScope): string | undefined {
   if (links.some(({ from }) => from.isAlwaysSet)) return undefined;
   const tests = links.map(
     ({ from: { keys } }) => `hasKey ${read(keys.slice(0, -1), scope)} ${JSON.stringify(keys.at(-1))}`,
@@ -111,7 +114,7 @@ function guard(condition: string | undefined, lines: string[]): string[] {
   return condition === undefined ? lines : [`{{- if ${condition} }}`, ...lines, "{{- end }}"];
 }
 
-function read(keys: readonly string[], { variable }: Scope): string {
+function read(keys: readonly string[], { variable }: DraftScope): string {
   if (keys.every((key) => /^[A-Za-z_]\w*$/.test(key))) return variable + keys.map((key) => `.${key}`).join("") || ".";
   return `(index ${variable || "."} ${keys.map((key) => JSON.stringify(key)).join(" ")})`;
 }
@@ -120,7 +123,7 @@ function writeKey(key: string): string {
   return /^[\w./-]{1,100}$/.test(key) ? writeYaml(key).trimEnd() : `{{ ${JSON.stringify(key)} }}`;
 }
 
-function isScalar({ node }: Field): boolean {
+function isScalar({ node }: SchemaField): boolean {
   return node.type !== undefined && node.type !== "object" && node.type !== "array" && !node.nullable;
 }
 

@@ -1,43 +1,49 @@
 import type { SchemaNode } from "../../schema/types.js";
+import type { Unit } from "../../apimachinery/units.js";
+import type { Values } from "../../values/value.js";
 
 /** A field, by its keys from the nearest enclosing list item, map value or root. */
-export interface Field {
+export interface SchemaField {
   keys: string[];
   node: SchemaNode;
   /** Whether defaults make sure that it is there. */
   isAlwaysSet: boolean;
+  /** It is no property, but an entry that the default of a map or a free-form object has. */
+  isEntry?: boolean;
 }
 
 /** How a value of one version becomes a value of the other. */
-export type Mapping =
+export type ValueMapping =
   | { kind: "same" }
-  /** Another type of scalar, which the target's schema picks. */
-  | { kind: "scalar" }
-  | { kind: "object"; links: Link[] }
-  | { kind: "list" | "map"; item: Mapping }
+  /** Another type of scalar, which the target's schema picks, or another unit. */
+  | { kind: "scalar"; units?: [Unit, Unit] }
+  /** What only a rule is drafted for, with the options of its `move`. */
+  | { kind: "options"; options: Values }
+  | { kind: "object"; links: FieldLink[] }
+  | { kind: "list" | "map"; item: ValueMapping }
   /** A map's key is the field `keyField` of an item. Its value is the field `valueField`, or else the other fields. */
-  | { kind: "map-to-list" | "list-to-map"; keyField: string; valueField: string | undefined; item: Mapping };
+  | { kind: "map-to-list" | "list-to-map"; keyField: string; valueField: string | undefined; item: ValueMapping };
 
-export interface Link {
-  from: Field;
-  to: Field;
+export interface FieldLink {
+  from: SchemaField;
+  to: SchemaField;
   /** Absent for an object that stays where it is, and whose fields have links of their own. */
-  mapping: Mapping | undefined;
+  mapping: ValueMapping | undefined;
 }
 
-export function reverse(mapping: Mapping): Mapping {
+export function reverseLink({ from, to, mapping }: FieldLink): FieldLink {
+  return { from: to, to: from, mapping: mapping && reverse(mapping) };
+}
+
+function reverse(mapping: ValueMapping): ValueMapping {
   switch (mapping.kind) {
     case "same":
-    case "scalar":
+    case "options":
       return mapping;
-    case "object": {
-      const links = mapping.links.map((link) => ({
-        from: link.to,
-        to: link.from,
-        mapping: link.mapping && reverse(link.mapping),
-      }));
-      return { kind: "object", links };
-    }
+    case "scalar":
+      return mapping.units ? { kind: "scalar", units: [mapping.units[1], mapping.units[0]] } : mapping;
+    case "object":
+      return { kind: "object", links: mapping.links.map(reverseLink) };
     case "list":
     case "map":
       return { ...mapping, item: reverse(mapping.item) };
@@ -48,11 +54,7 @@ export function reverse(mapping: Mapping): Mapping {
   }
 }
 
-export function nameOf({ keys }: Field): string {
-  return keys.join(".");
-}
-
-export function isWithin(field: Field, outer: Field): boolean {
+export function isInsideField(field: SchemaField, outer: SchemaField): boolean {
   return outer.keys.every((key, index) => field.keys[index] === key);
 }
 

@@ -1,41 +1,44 @@
 import type { SchemaNode } from "../../schema/types.js";
-import { listAt, stringAt } from "../../values/path.js";
-import { isEqual, isMap } from "../../values/value.js";
-import { describeType, isRequired, joinField } from "./compare-schemas.js";
-import { haveSameShape, isStructure, isWithin, nameOf, type Field, type Link, type Mapping } from "./mapping.js";
-import { pairFields } from "./pair-fields.js";
-import { show } from "../show.js";
-
-/** Something that the author has to decide. */
-export interface Question {
-  field: string;
-  message: string;
-}
-
-/** Where two schemas are being compared, by the names that the field has in each. */
-interface Scope {
-  from: string;
-  to: string;
-  questions: Question[];
-}
+import { ANY_ITEM, ANY_KEY } from "../../values/path-pattern.js";
+import { stringsAt } from "../../values/path.js";
+import type { Values } from "../../values/value.js";
+import { typeInWords, isRequired, joinField } from "./compare-schemas.js";
+import { haveSameShape, isStructure, type SchemaField, type FieldLink, type ValueMapping } from "./mapping.js";
+import { unitChange } from "./name-units.js";
+import { pairFields, normalizeName } from "./pair-fields.js";
+import {
+  askAboutEnums,
+  askAboutLeftovers,
+  askAboutPair,
+  type Question,
+  type MappingScope,
+  unlinked,
+} from "./questions.js";
+import { childOf, entriesOnlyIn, hasOtherEntries, holdsAnyKey, withDescendants } from "./schema-fields.js";
 
 const KEY_NAMES = ["name", "key", "id"];
 
 /** Works out which field of one schema is which of another. */
-export function planMapping(from: SchemaNode, to: SchemaNode): { mapping: Mapping; questions: Question[] } {
+export function planMapping(
+  from: SchemaNode,
+  to: SchemaNode,
+  { isForRules }: { isForRules: boolean },
+): { links: FieldLink[]; questions: Question[] } {
   const questions: Question[] = [];
-  return { mapping: planObject(from, to, { from: "", to: "", questions }), questions };
+  return { links: planLinks(from, to, { from: "", to: "", questions, isForRules }), questions };
 }
 
-function plan(from: SchemaNode, to: SchemaNode, scope: Scope): Mapping | undefined {
+function planValue(from: SchemaNode, to: SchemaNode, scope: MappingScope): ValueMapping | undefined {
   const ask = (message: string): number => scope.questions.push({ field: scope.from, message });
   if (isStructure(from) && isStructure(to)) {
-    const mapping = planObject(from, to, scope);
-    return haveSameShape(from, to) ? { kind: "same" } : mapping;
+    const links = planLinks(from, to, scope);
+    const isSame = haveSameShape(from, to) && links.every(({ mapping }) => mapping?.kind === "same");
+    return isSame ? { kind: "same" } : { kind: "object", links };
   }
-  const [fromItem, toItem] = [from.items ?? from.additional, to.items ?? to.additional];
+  const fromItem = from.items ?? from.additional;
+  const toItem = to.items ?? to.additional;
   if (fromItem && toItem) {
-    const inner = (name: string, { items }: SchemaNode): string => (items ? `${name}[]` : `${name}.*`);
+    const inner = (name: string, { items }: SchemaNode): string => joinField(name, items ? ANY_ITEM : ANY_KEY);
     const itemScope = { ...scope, from: inner(scope.from, from), to: inner(scope.to, to) };
     if (from.type !== to.type) {
       const mapping = planReshape({ from, to, fromItem, toItem }, itemScope);
@@ -46,12 +49,19 @@ function plan(from: SchemaNode, to: SchemaNode, scope: Scope): Mapping | undefin
       }
       return mapping;
     }
-    const item = plan(fromItem, toItem, itemScope);
+    const item = planValue(fromItem, toItem, itemScope);
     return item?.kind === "same" ? item : item && { kind: from.items ? "list" : "map", item };
   }
   if (from.type === to.type || from.type === undefined || to.type === undefined) {
-    askAboutEnums(from, to, scope);
-    return { kind: "same" };
+    const values = scope.isForRules ? respelledMembers(from, to) : undefined;
+    askAboutEnums(from, to, { scope, renamed: values ?? {} });
+    return values ? { kind: "options", options: { values } } : { kind: "same" };
+  }
+  const isTextAndTexts = (text: SchemaNode, list: SchemaNode): boolean =>
+    text.type === "string" && list.items?.type === "string";
+  if (scope.isForRules && (isTextAndTexts(from, to) || isTextAndTexts(to, from))) {
+    ask(`changes from ${typeInWords(from)} to ${typeInWords(to)}; check that commas separate the items in the string`);
+    return { kind: "options", options: { separator: "," } };
   }
   const isNumberOrText = (node: SchemaNode): boolean => !["object", "array", "boolean"].includes(node.type ?? "");
   if (!isNumberOrText(from) || !isNumberOrText(to)) return undefined;
@@ -59,23 +69,23 @@ function plan(from: SchemaNode, to: SchemaNode, scope: Scope): Mapping | undefin
   return { kind: "scalar" };
 }
 
-function askAboutEnums(from: SchemaNode, to: SchemaNode, scope: Scope): void {
-  for (const [field, own, other] of [
-    [scope.from, from, to],
-    [scope.to, to, from],
-  ] as const) {
-    const allowed = listAt(other.source, "enum");
-    const stranded = listAt(own.source, "enum").filter((value) => !allowed.some((member) => isEqual(member, value)));
-    if (allowed.length === 0 || stranded.length === 0) continue;
-    scope.questions.push({ field, message: `may be ${show(stranded)} in one version only; map these values` });
-  }
+/** The new name of each member that an enum has lost, if all have one: `if-not-present` for `IfNotPresent`. */
+function respelledMembers(from: SchemaNode, to: SchemaNode): Values | undefined {
+  const before = stringsAt(from.source, "enum");
+  const after = stringsAt(to.source, "enum");
+  const lost = before.filter((member) => !after.includes(member));
+  const gained = after.filter((member) => !before.includes(member));
+  const newNames = lost.map((member) => gained.find((other) => normalizeName(other) === normalizeName(member)));
+  const isOneToOne = !newNames.includes(undefined) && new Set(newNames).size === lost.length;
+  if (lost.length === 0 || !isOneToOne) return undefined;
+  return Object.fromEntries(lost.map((member, index) => [member, newNames[index] ?? null]));
 }
 
 /** Between a map and a list whose items hold the map's keys. */
 function planReshape(
   nodes: Record<"from" | "to" | "fromItem" | "toItem", SchemaNode>,
-  scope: Scope,
-): Mapping | undefined {
+  scope: MappingScope,
+): ValueMapping | undefined {
   const { from, to, fromItem, toItem } = nodes;
   const [list, listItem, mapValue] = from.items ? [from, fromItem, toItem] : [to, toItem, fromItem];
   const spare = [...listItem.properties]
@@ -93,7 +103,7 @@ function planReshape(
   const isWrapped = wrapped !== undefined && (!isStructure(mapValue) || haveSameShape(wrapped, mapValue));
   if (!isWrapped && mapValue.type !== "object") return undefined;
   const value = isWrapped ? wrapped : { ...listItem, properties: others };
-  const item = from.items ? plan(value, mapValue, scope) : plan(mapValue, value, scope);
+  const item = from.items ? planValue(value, mapValue, scope) : planValue(mapValue, value, scope);
   return (
     item && {
       kind: from.items ? "list-to-map" : "map-to-list",
@@ -104,104 +114,70 @@ function planReshape(
   );
 }
 
-function planObject(from: SchemaNode, to: SchemaNode, scope: Scope): Mapping {
-  const links: Link[] = [];
-  const [gone, come]: [Field[], Field[]] = [[], []];
-  const link = (left: Field, right: Field): boolean => {
-    const names = { from: joinField(scope.from, nameOf(left)), to: joinField(scope.to, nameOf(right)) };
-    const mapping = plan(left.node, right.node, { ...scope, ...names });
-    return mapping !== undefined && links.push({ from: left, to: right, mapping }) > 0;
+function planLinks(from: SchemaNode, to: SchemaNode, scope: MappingScope): FieldLink[] {
+  const links: FieldLink[] = [];
+  const removed: SchemaField[] = [];
+  const added: SchemaField[] = [];
+  const link = (left: SchemaField, right: SchemaField): boolean => {
+    const names = { from: joinField(scope.from, ...left.keys), to: joinField(scope.to, ...right.keys) };
+    const mapping = planField(left, right, { ...scope, ...names });
+    if (mapping !== undefined) links.push({ from: left, to: right, mapping });
+    return mapping !== undefined;
   };
-  const visit = (left: Field, right: Field): void => {
+  const visit = (left: SchemaField, right: SchemaField): void => {
     for (const key of new Set([...right.node.properties.keys(), ...left.node.properties.keys()])) {
-      const [old, next] = [childOf(left, key), childOf(right, key)];
-      if (old && next && isStructure(old.node) && isStructure(next.node) && !haveSameShape(old.node, next.node)) {
+      const old = childOf(left, key);
+      const next = childOf(right, key);
+      // A free-form object takes a field as it comes.
+      if ((!old || !next) && holdsAnyKey((old ? right : left).node)) {
+        if (old) removed.push({ ...old, isEntry: true });
+        if (next) added.push(...withDescendants(next).map((field) => ({ ...field, isEntry: true })));
+        continue;
+      }
+      if (old && next && isReshapedObject(old.node, next.node, scope)) {
         links.push({ from: old, to: next, mapping: undefined });
         visit(old, next);
       } else if (!old || !next || !link(old, next)) {
-        gone.push(...withDescendants(old));
-        come.push(...withDescendants(next));
+        removed.push(...withDescendants(old));
+        added.push(...withDescendants(next));
       }
     }
+    if (!scope.isForRules) return;
+    removed.push(...entriesOnlyIn(left, right));
+    added.push(...entriesOnlyIn(right, left));
   };
   visit({ keys: [], node: from, isAlwaysSet: true }, { keys: [], node: to, isAlwaysSet: true });
 
-  for (const pair of pairFields(gone, come)) {
-    if (!link(pair.from, pair.to) || !pair.isGuess) continue;
-    const message = `is taken to be ${joinField(scope.to, nameOf(pair.to))} only because of its type; check that`;
-    scope.questions.push({ field: joinField(scope.from, nameOf(pair.from)), message });
+  const pairs = pairFields(removed, added);
+  for (const pair of pairs) {
+    if (link(pair.from, pair.to)) askAboutPair(pair, { pairs, links }, scope);
   }
   const moved = links.filter(({ mapping }) => mapping);
-  askAboutLeftovers(
-    unlinked(
-      gone,
-      moved.map((each) => each.from),
-    ),
-    unlinked(
-      come,
-      moved.map((each) => each.to),
-    ),
-    { from, to },
-    scope,
-  );
-  return { kind: "object", links };
+  const sources = moved.map((each) => each.from);
+  const targets = moved.map((each) => each.to);
+  askAboutLeftovers(unlinked(removed, sources), unlinked(added, targets), { from, to }, scope);
+  return links;
 }
 
-function childOf(parent: Field, key: string): Field | undefined {
-  const node = parent.node.properties.get(key);
-  return node && { keys: [...parent.keys, key], node, isAlwaysSet: parent.isAlwaysSet && node.default !== undefined };
+/** As `plan`, but it never lets a number pass in silence between two names that differ in a unit. */
+function planField(from: SchemaField, to: SchemaField, scope: MappingScope): ValueMapping | undefined {
+  const change = unitChange(from, to);
+  if (change === undefined) return planValue(from.node, to.node, scope);
+  const advice = {
+    convertible: "check the two that were assumed",
+    unknown: "the value moves as it is, so check that it means the same",
+    inconvertible: "no rule converts between them, so write a template",
+  };
+  scope.questions.push({ field: scope.from, message: `and ${scope.to} differ in a unit; ${advice[change.kind]}` });
+  if (change.kind === "convertible") return { kind: "scalar", units: change.units };
+  return change.kind === "unknown" ? planValue(from.node, to.node, scope) : undefined;
 }
 
-function withDescendants(field: Field | undefined): Field[] {
-  return field
-    ? [field, ...[...field.node.properties.keys()].flatMap((key) => withDescendants(childOf(field, key)))]
-    : [];
-}
-
-/** The outermost fields of which no part is linked. */
-function unlinked(fields: Field[], linked: Field[]): Field[] {
-  const free = fields.filter((field) => !linked.some((other) => isWithin(field, other) || isWithin(other, field)));
-  return free.filter((field) => !free.some((outer) => outer !== field && isWithin(field, outer)));
-}
-
-function askAboutLeftovers(
-  gone: Field[],
-  come: Field[],
-  roots: { from: SchemaNode; to: SchemaNode },
-  scope: Scope,
-): void {
-  for (const field of gone) {
-    const heir = come.find((other) => nameOf(other) === nameOf(field));
-    const fate = heir ? `changes from ${describeType(field.node)} to ${describeType(heir.node)}` : "has no counterpart";
-    scope.questions.push({
-      field: joinField(scope.from, nameOf(field)),
-      message: `${fate}; map it or declare the loss`,
-    });
-  }
-  for (const field of come.filter((each) => !gone.some((other) => nameOf(other) === nameOf(each)))) {
-    const message = doubtAbout(field, roots, scope);
-    if (message !== undefined) scope.questions.push({ field: joinField(scope.to, nameOf(field)), message });
-  }
-}
-
-/** Why a new field may need a value from the template. */
-function doubtAbout(
-  { keys, node }: Field,
-  roots: { from: SchemaNode; to: SchemaNode },
-  scope: Scope,
-): string | undefined {
-  const key = keys.at(-1) ?? "";
-  const spell = (name: string): string => name.toLowerCase().replace(/[_-]/g, "");
-  for (const old of withDescendants({ keys: [], node: roots.from, isAlwaysSet: true })) {
-    const entries = old.node.additional && isMap(old.node.default) ? Object.keys(old.node.default) : [];
-    const entry = entries.find((name) => spell(name) === spell(key));
-    if (entry !== undefined)
-      return `is new, and may come from the entry ${entry} of ${joinField(scope.from, nameOf(old))}`;
-  }
-  const parent = keys.slice(0, -1).reduce((outer, step) => outer.properties.get(step) ?? outer, roots.to);
-  if (node.default === undefined) return isRequired(parent, key) ? "is new and required; give it a value" : undefined;
-  const isChoice = stringAt(node.source, "enum", 0) !== undefined;
-  return isChoice
-    ? `is new, so existing releases get ${show(node.default)}; set it if they run something else`
-    : undefined;
+/** Whether an object stays where it is, while its fields are to be paired one by one. */
+function isReshapedObject(from: SchemaNode, to: SchemaNode, { isForRules }: MappingScope): boolean {
+  if (isStructure(from) && isStructure(to))
+    return !haveSameShape(from, to) || (isForRules && hasOtherEntries(from, to));
+  if (!isForRules || from.type !== "object" || to.type !== "object") return false;
+  if (isStructure(from) || isStructure(to)) return holdsAnyKey(from) || holdsAnyKey(to);
+  return haveSameShape(from, to) && hasOtherEntries(from, to);
 }

@@ -23,7 +23,9 @@ export function formatYaml(value: Value, { indentLists = true, flow = false, sty
     Scalar(role, node) {
       if (typeof node.value !== "string") return;
       const needsOneLine = flow || role === "key";
-      if (needsQuotes(node.value) || (needsOneLine && /\n|^[?:]|:$/.test(node.value))) node.type = "QUOTE_DOUBLE";
+      // In brackets, Helm's parser ends a plain scalar at any question mark.
+      const endsEarly = (needsOneLine && /\n|^[?:]|:$/.test(node.value)) || (flow && node.value.includes("?"));
+      if (needsQuotes(node.value) || endsEarly) node.type = "QUOTE_DOUBLE";
       else if (style !== undefined && role !== "key") node.type = style;
       else if (!needsOneLine && node.value.startsWith('{"')) node.type = "BLOCK_LITERAL";
     },

@@ -5,6 +5,8 @@ import type { FileChange } from "./write-files.js";
 export interface GeneratedFile extends FileChange {
   before: string | undefined;
   after: string | undefined;
+  /** What its author should know, whether or not it changes. */
+  notes?: string[];
 }
 
 export function isStale({ before, after }: GeneratedFile): boolean {

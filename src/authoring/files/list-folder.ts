@@ -1,6 +1,6 @@
 import { readdir } from "node:fs/promises";
 import { sep } from "node:path";
-import { CozyschemaError, messageOf } from "../../values/errors.js";
+import { CozyschemaError, messageOf } from "../../errors/errors.js";
 import { isMissing } from "../../definitions/text-file.js";
 
 /** The sorted paths of everything under a folder, with forward slashes. A folder that is not there is empty. */

@@ -1,4 +1,4 @@
-import type { Location } from "../../values/errors.js";
+import type { Location } from "../../errors/errors.js";
 import type { Path } from "../../values/path.js";
 import { locatePath, parseYamlNodes } from "../../values/yaml/index.js";
 

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { chmod, constants, copyFile, access, mkdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import { CozyschemaError, messageOf } from "../../values/errors.js";
+import { CozyschemaError, messageOf } from "../../errors/errors.js";
 import { isMissing } from "../../definitions/text-file.js";
 import { withoutInterruption } from "./interruption.js";
 
@@ -72,7 +72,8 @@ async function stage(
   if (existing !== undefined) {
     // A rename would replace a read-only file without complaint.
     await access(existing, constants.W_OK);
-    await copyFile(existing, (backup = scratchFile()));
+    backup = scratchFile();
+    await copyFile(existing, backup);
   }
   if (content === undefined) return { target, replacement: undefined, backup };
 

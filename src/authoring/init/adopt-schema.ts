@@ -1,18 +1,24 @@
 import { INT_OR_STRING, LIST_TYPE, PRESERVE_UNKNOWN } from "../../schema/keywords.js";
-import { CozyschemaError } from "../../values/errors.js";
+import { CozyschemaError } from "../../errors/errors.js";
 import { parseJson } from "../../values/json.js";
 import { listAt, mapAt, type Path, stringAt, valueAt } from "../../values/path.js";
 import { clone, isMap, type Value, type Values } from "../../values/value.js";
 import { unwrapValuesSchema } from "../build/values-schema.js";
 import { readTextFile } from "../../definitions/text-file.js";
-import { dropRefused, placeOf } from "./drop-refused.js";
+import { dropRefused, nameSchemaPath } from "./drop-refused.js";
 import { Flattener } from "./flatten.js";
+import { withOpenObjects } from "./open-objects.js";
 import { foldAlternatives, settleType } from "./settle-type.js";
 
 export interface Adoption {
   schema: Values;
   /** What could not be kept, each with its place in the schema. */
   notes: string[];
+}
+
+export interface AdoptionOptions {
+  /** Whether objects take keys that they do not name, as they do for Helm. In the schema of an API they do not. */
+  keepsObjectsOpen?: boolean;
 }
 
 /** Keywords that say nothing about values. */
@@ -37,13 +43,13 @@ export async function readJsonSchema(file: string): Promise<Values | undefined> 
  * Turns a chart's JSON Schema into a structural one. A rule that cannot be kept is dropped, so the result accepts
  * more, never less. A schema that is structural already comes back as it is, in the same order.
  */
-export function adoptSchema(document: Values): Adoption {
+export function adoptSchema(document: Values, options: AdoptionOptions = {}): Adoption {
   const notes = new Set<string>();
   const root = unwrapValuesSchema(document);
   const flattener = new Flattener(root);
 
   const adopt = (written: Value | undefined, path: Path, outerTrail: readonly Value[]): Values => {
-    const note = (text: string): void => void notes.add(`${placeOf(path)}: ${text}`);
+    const note = (text: string): void => void notes.add(`${nameSchemaPath(path)}: ${text}`);
     let { schema, trail } = flattener.flatten(written, outerTrail, note);
     for (const keyword of schema[INT_OR_STRING] === true ? [] : ["anyOf", "oneOf"]) {
       const branches = listAt(schema, keyword).map((branch) => flattener.flatten(branch, trail, note));
@@ -56,7 +62,10 @@ export function adoptSchema(document: Values): Adoption {
       trail = [...trail, ...branches.flatMap((branch) => branch.trail.slice(trail.length))];
     }
     if (path.length === 0 && schema.type !== "object") schema = { ...schema, type: "object" };
-    schema = keepKnown(translate(settleType(withOtherKeys(schema, note), note), note), note);
+    schema = withOtherKeys(schema, note);
+    schema = settleType(schema, note);
+    schema = translate(schema, note);
+    schema = keepKnown(schema, note);
 
     const properties = Object.entries(mapAt(schema, "properties") ?? {}).flatMap(([name, child]): [string, Value][] => {
       if (child !== false) return [[name, adopt(child, [...path, "properties", name], trail)]];
@@ -71,7 +80,9 @@ export function adoptSchema(document: Values): Adoption {
     return schema;
   };
 
-  const schema = clone(adopt(root, [], [root]));
+  const adopted = adopt(root, [], [root]);
+  // Objects are opened first, since a default may have keys that only an open object takes.
+  const schema = options.keepsObjectsOpen ? withOpenObjects(adopted) : clone(adopted);
   return { schema, notes: [...notes, ...dropRefused(schema, { dialect: "helm" })] };
 }
 

@@ -1,4 +1,4 @@
-import { checkSchema } from "../../schema/index.js";
+import { checkStructuralSchema } from "../../schema/index.js";
 import { INT_OR_STRING, PRESERVE_UNKNOWN } from "../../schema/keywords.js";
 import type { SchemaOptions } from "../../schema/types.js";
 import { formatPath, mapAt, type Path } from "../../values/path.js";
@@ -9,14 +9,15 @@ export function dropRefused(schema: Values, options: SchemaOptions): string[] {
   const notes: string[] = [];
   for (let hasDropped = true; hasDropped;) {
     hasDropped = false;
-    for (const { path, message } of checkSchema(schema, options)) {
+    for (const { path, message } of checkStructuralSchema(schema, options)) {
       const depth = depthOfOwner(path);
-      const [owner, keyword] = [mapAt(schema, ...path.slice(0, depth)), path[depth]];
+      const owner = mapAt(schema, ...path.slice(0, depth));
+      const keyword = path[depth];
       if (owner === undefined || typeof keyword !== "string" || !Object.hasOwn(owner, keyword)) continue;
       delete owner[keyword];
       // A field without a type must say that it takes anything.
       if (keyword === "type" && owner[INT_OR_STRING] !== true) owner[PRESERVE_UNKNOWN] = true;
-      notes.push(`${placeOf(path.slice(0, depth))}: ${keyword} is not kept (${message})`);
+      notes.push(`${nameSchemaPath(path.slice(0, depth))}: ${keyword} is not kept (${message})`);
       hasDropped = true;
     }
   }
@@ -27,13 +28,14 @@ export function dropRefused(schema: Values, options: SchemaOptions): string[] {
 function depthOfOwner(path: Path): number {
   let depth = 0;
   for (;;) {
-    const steps =
-      path[depth] === "properties" ? 2 : path[depth] === "items" || path[depth] === "additionalProperties" ? 1 : 0;
+    let steps = 0;
+    if (path[depth] === "properties") steps = 2;
+    else if (path[depth] === "items" || path[depth] === "additionalProperties") steps = 1;
     if (steps === 0 || depth + steps >= path.length) return depth;
     depth += steps;
   }
 }
 
-export function placeOf(path: Path): string {
+export function nameSchemaPath(path: Path): string {
   return path.length === 0 ? "at the top" : formatPath(path);
 }

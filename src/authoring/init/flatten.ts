@@ -1,11 +1,11 @@
 import { INT_OR_STRING } from "../../schema/keywords.js";
-import { CozyschemaError } from "../../values/errors.js";
+import { CozyschemaError } from "../../errors/errors.js";
 import { listAt, mapAt } from "../../values/path.js";
 import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../../values/value.js";
-import { resolveReference } from "./references.js";
+import { References } from "./references.js";
 
 /** Definitions that use each other many times over grow exponentially when they are written out. */
-const MOST_REFERENCES = 50_000;
+const MAX_REFERENCES = 50_000;
 const DESCRIPTIVE = ["description", "title", "default", "examples", "$comment", "$id", "$anchor", "$schema"];
 
 /** A schema, with the references that were followed to reach it. */
@@ -16,9 +16,12 @@ interface Reached {
 
 /** Writes out `$ref` and merges `allOf`, one level at a time. A structural schema has neither. */
 export class Flattener {
-  #references = 0;
+  readonly #references: References;
+  #followed = 0;
 
-  constructor(private readonly document: Values) {}
+  constructor(document: Values) {
+    this.#references = new References(document);
+  }
 
   flatten(written: Value | undefined, trail: readonly Value[], note: (text: string) => void): Reached {
     if (!isMap(written)) return { schema: {}, trail };
@@ -27,9 +30,9 @@ export class Flattener {
     const parts = schema[INT_OR_STRING] === true ? [] : [...listAt(schema, "allOf")];
     if (parts.length > 0) delete schema.allOf;
     if (typeof $ref === "string") {
-      const target = resolveReference(this.document, $ref);
-      if (++this.#references > MOST_REFERENCES) {
-        throw new CozyschemaError("limit-exceeded", `the schema follows more than ${MOST_REFERENCES} references`);
+      const target = this.#references.resolve(written, $ref);
+      if (++this.#followed > MAX_REFERENCES) {
+        throw new CozyschemaError("limit-exceeded", `the schema follows more than ${MAX_REFERENCES} references`);
       }
       if (target === undefined) note(`$ref ${JSON.stringify($ref)} is not in this file, so anything is accepted`);
       else if (trail.includes(target))

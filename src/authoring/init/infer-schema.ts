@@ -1,13 +1,8 @@
 import { isReservedKey } from "../../conversion/fields.js";
-import { INT_OR_STRING, PRESERVE_UNKNOWN } from "../../schema/keywords.js";
-import { formatPath, listAt, mapAt, type Path } from "../../values/path.js";
-import { getOwn, isMap, setOwn, type Value, type Values } from "../../values/value.js";
-import { typeOfValue } from "./settle-type.js";
-import { type KeyText, keyTextsIn } from "./values-text.js";
-
-/** Users write a quantity as `2` as readily as `500m`. */
-const QUANTITY = /^\d+(\.\d+)?(m|[KMGTPE]i)$/;
-const QUANTITY_KEYS = ["cpu", "memory"];
+import { childSchemas, PRESERVE_UNKNOWN } from "../../schema/keywords.js";
+import { formatPath, listAt, mapAt, type Path, valueAt } from "../../values/path.js";
+import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../../values/value.js";
+import { locatorOf } from "../files/locator.js";
 
 interface ValuesFile {
   file: string;
@@ -15,30 +10,34 @@ interface ValuesFile {
   values: Values;
 }
 
-/** The schema that a values.yaml implies: its keys, their types, its values as defaults and its comments. */
+/**
+ * The schema that a values.yaml implies: its keys, its values as defaults and its comments. It has no types, since a
+ * default does not show what else the chart takes: `minAvailable: 1` may be set to `50%`, and `tag: ""` to `7`.
+ */
 export function inferSchema(file: ValuesFile): Values {
-  const schema = { type: "object", properties: {} };
+  const schema = { type: "object", [PRESERVE_UNKNOWN]: true, properties: {} };
   completeSchema(schema, file);
   return schema;
 }
 
 /**
- * Adds to a schema what only values.yaml says. Helm checks values after it has merged values.yaml into them and keeps
- * every key, whereas an API checks a spec alone and drops the keys that its schema lacks. Returns what it added.
+ * Adds to a schema what only values.yaml says: the keys that it does not name, and a default for each required field.
+ * Helm checks values after it has merged values.yaml into them, whereas an API checks a spec alone. Returns a note on
+ * each addition.
  */
 export function completeSchema(schema: Values, file: ValuesFile): string[] {
   const notes: string[] = [];
-  addMissing(schema, file.values, { path: [], textAt: keyTextsIn(file), notes });
+  addMissing(schema, file.values, { path: [], describe: descriptionsIn(file), notes });
   return notes;
 }
 
-interface Place {
+interface ValuesPlace {
   path: Path;
-  textAt: (path: Path) => KeyText;
+  describe: (path: Path) => string;
   notes: string[];
 }
 
-function addMissing(schema: Values, values: Values, place: Place): void {
+function addMissing(schema: Values, values: Values, place: ValuesPlace): void {
   const properties = mapAt(schema, "properties");
   if (properties === undefined || isMap(schema.additionalProperties)) return;
   for (const [key, value] of Object.entries(values)) {
@@ -49,38 +48,62 @@ function addMissing(schema: Values, values: Values, place: Place): void {
       if (known.default !== undefined || value === null || !listAt(schema, "required").includes(key)) continue;
       known.default = value;
       place.notes.push(`${formatPath(inner.path)} is required, and takes its default from values.yaml`);
-    } else if (schema[PRESERVE_UNKNOWN] !== true && !(place.path.length === 0 && isReservedKey(key))) {
+    } else if (place.path.length > 0 || !isReservedKey(key)) {
       setOwn(properties, key, fieldSchema(value, inner));
       place.notes.push(`${formatPath(inner.path)} is only in values.yaml, and is added from there`);
     }
   }
 }
 
-function fieldSchema(value: Value, place: Place): Values {
-  const { description, hasDecimalPoint } = place.textAt(place.path);
-  const isQuantity =
-    QUANTITY_KEYS.includes(String(place.path.at(-1))) && (Number.isInteger(value) || typeof value === "string");
-  const shape = isQuantity
-    ? { [INT_OR_STRING]: true }
-    : hasDecimalPoint && typeof value === "number"
-      ? { type: "number" }
-      : shapeOf([value]);
-  const schema: Values = { ...(description !== "" && { description }), ...shape };
+function fieldSchema(value: Value, place: ValuesPlace): Values {
+  const description = place.describe(place.path);
+  const schema: Values = { ...(description !== "" && { description }), [PRESERVE_UNKNOWN]: true };
   if (value === null) return schema;
   if (!isMap(value) || Object.keys(value).length === 0) return { ...schema, default: value };
-  const object = { ...(description !== "" && { description }), type: "object", default: {}, properties: {} };
+  const object = { ...schema, default: {}, properties: {} };
   addMissing(object, value, { ...place, notes: [] });
   return object;
 }
 
-/** What some values have in common. */
-function shapeOf(examples: readonly Value[]): Values {
-  const types = new Set(examples.map(typeOfValue));
-  if (types.has("number")) types.delete("integer");
-  const [type, other] = types;
-  if (type === undefined || type === "null" || other !== undefined) return { [PRESERVE_UNKNOWN]: true };
-  if (type === "array") return { type, items: shapeOf(examples.flat()) };
-  if (type === "object") return { type, [PRESERVE_UNKNOWN]: true };
-  const isQuantity = examples.every((example) => typeof example === "string" && QUANTITY.test(example));
-  return isQuantity ? { [INT_OR_STRING]: true } : { type };
+/**
+ * Helm ignores the defaults of a schema, so a chart can go for years with wrong ones. This puts those of values.yaml
+ * in their place, and takes out the ones that the chart never got. Returns a note on each change.
+ */
+export function correctDefaults(schema: Values, values: Value | undefined, path: Path = []): string[] {
+  const notes: string[] = [];
+  if (schema.default !== undefined && !isEqual(schema.default, values)) {
+    const isBareObject = isEqual(schema.default, {}) && isMap(values) && schema.properties !== undefined;
+    if (values === undefined || values === null) {
+      delete schema.default;
+      notes.push(`${formatPath(path)} loses its default, which values.yaml does not have`);
+    } else if (!isBareObject) {
+      schema.default = values;
+      notes.push(`${formatPath(path)} takes its default from values.yaml, which has another`);
+    }
+  }
+  for (const { schema: child, steps } of childSchemas(schema)) {
+    const [, key] = steps;
+    const childValue = key === undefined ? undefined : valueAt(values, key);
+    notes.push(...correctDefaults(child, childValue, [...path, key ?? "*"]));
+  }
+  return notes;
+}
+
+/** A comment that is an example, or an annotation for some generator. */
+const NOT_PROSE = /^(\s|- |@|[\w.-]+:( \S*)?$)/;
+
+/** Finds the prose in the comment right above a key of a values.yaml. It is empty if there is none. */
+function descriptionsIn(source: { file: string; text: string }): (path: Path) => string {
+  const locate = locatorOf(source);
+  const lines = source.text.split(/\r\n?|\n/);
+  return (path) => {
+    const { line = 1, column = 1 } = locate(path);
+    const comment: string[] = [];
+    for (let index = line - 2; lines[index]?.search(/\S/) === column - 1; index--) {
+      const prose = /^\s*#+ ?(?:-- )?(.*)/.exec(lines[index] ?? "")?.[1];
+      if (prose === undefined || NOT_PROSE.test(prose)) break;
+      comment.unshift(prose);
+    }
+    return comment.join(" ").trim();
+  };
 }

@@ -1,8 +1,12 @@
 import { basename, join, relative, resolve, sep } from "node:path";
-import { DEFINITION_ANNOTATION, readApplicationSchemas } from "../../definitions/application-schema.js";
+import {
+  DEFINITION_ANNOTATION,
+  MODE_ANNOTATION,
+  readApplicationSchemas,
+} from "../../definitions/application-schema.js";
 import { definitionVersions, FIRST_VERSION } from "../../definitions/definition.js";
 import { compilePackage, listSchemaFiles, packageOf } from "../../definitions/package.js";
-import { CozyschemaError } from "../../values/errors.js";
+import { CozyschemaError } from "../../errors/errors.js";
 import { listAt, stringAt } from "../../values/path.js";
 import { isEqual, type Values } from "../../values/value.js";
 import { chartFiles } from "../build/chart-files.js";
@@ -20,6 +24,10 @@ export interface InitOptions {
   guard?: boolean | undefined;
   /** The file of a plain CRD, to adopt instead of a chart. */
   crd?: string | undefined;
+  /** Which of the CRDs in that file. */
+  kind?: string | undefined;
+  /** The chart's users install it with Helm themselves, so it has no definition and nothing stamps their values. */
+  standalone?: boolean | undefined;
 }
 
 /** The files that make a chart a package with one version, and what the author should know about them. */
@@ -28,11 +36,18 @@ export async function planInit(
   options: InitOptions,
 ): Promise<{ files: GeneratedFile[]; notes: string[] }> {
   await assertNotAdopted(dir);
-  if (options.crd !== undefined) return planCrdInit(dir, options.crd);
-  const { schema, notes } = await chartSchema(dir);
+  if (options.crd !== undefined) return planCrdInit(dir, options.crd, options.kind);
+  if (options.kind !== undefined) throw new CozyschemaError("usage", "--kind needs --crd");
   const chartName = (await readChart(dir))?.name ?? basename(resolve(dir));
   const definitionFile = options.definition ?? usualDefinitionPath({ dir, name: chartName });
-  const definition = await definitionToAdopt(definitionFile, chartName, options.definition !== undefined);
+  const definition = options.standalone
+    ? undefined
+    : await definitionToAdopt(definitionFile, chartName, options.definition !== undefined);
+  // A chart with a definition is an API already, and publishes its schema as one that names every field.
+  const { schema, notes } = await chartSchema(dir, {
+    keepsObjectsOpen: definition === undefined,
+    correctsDefaults: options.standalone === true,
+  });
   if (definition && !isEqual(definitionVersions(definition)[0]?.schema, schema)) {
     notes.push(`${definitionFile} has another openAPISchema, which build will replace`);
   }
@@ -40,16 +55,17 @@ export async function planInit(
   // Helm allows names that an object in a cluster cannot have.
   const name = stringAt(definition, "metadata", "name") ?? chartName.toLowerCase().replace(/[^a-z0-9]+/g, "-");
   const isUsual = definition === undefined || resolve(definitionFile) === resolve(usualDefinitionPath({ dir, name }));
-  const annotations = { [DEFINITION_ANNOTATION]: relative(dir, definitionFile).replaceAll(sep, "/") };
+  const annotations: Values = {};
+  if (!isUsual) annotations[DEFINITION_ANNOTATION] = relative(dir, definitionFile).replaceAll(sep, "/");
+  if (options.standalone) annotations[MODE_ANNOTATION] = "standalone";
   const file = join(dir, "api", `${FIRST_VERSION}.yaml`);
   const text = formatYaml({
     apiVersion: "cozystack.io/v1",
     kind: "ApplicationSchema",
-    metadata: { name, ...(!isUsual && { annotations }) },
+    metadata: { name, ...(Object.keys(annotations).length > 0 && { annotations }) },
     spec: { version: FIRST_VERSION, served: true, storage: true, legacyDefault: true, schema },
   });
-  const pkg = compilePackage(packageOf(dir, readApplicationSchemas(text, file)));
-  // Helm ignores the defaults of a schema, so a chart can go for years with wrong ones.
+  const pkg = compilePackage(await packageOf(dir, readApplicationSchemas(text, file)));
   for (const { message } of await checkValuesFile(dir, pkg.converter)) notes.push(`check will report that ${message}`);
   const guarded = options.guard ? await chartFiles(pkg, options) : [];
   return { files: [await wholeFile(file, text), ...guarded.filter(isStale)], notes };

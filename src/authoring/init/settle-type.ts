@@ -2,7 +2,7 @@ import { INT_OR_STRING, PRESERVE_UNKNOWN } from "../../schema/keywords.js";
 import { listAt } from "../../values/path.js";
 import { filterKeys, isEqual, isMap, type Value, type Values } from "../../values/value.js";
 
-export function typeOfValue(value: Value): string {
+function typeOfValue(value: Value): string {
   if (value === null) return "null";
   if (Array.isArray(value)) return "array";
   return typeof value === "bigint" || Number.isInteger(value) ? "integer" : typeof value;
@@ -45,17 +45,22 @@ export function settleType(schema: Values, note: (text: string) => void): Values
   const result = { ...schema };
   if (listed.delete("null")) result.nullable = true;
   if (listed.has("number")) listed.delete("integer");
-  if (listed.size === 0 && (schema.properties ?? schema.additionalProperties) !== undefined) listed.add("object");
-  if (listed.size === 0 && isMap(schema.items)) listed.add("array");
+  if (listed.size === 0 && (schema.properties ?? schema.additionalProperties) !== undefined) {
+    listed.add("object");
+    note("it has fields and no type, so only an object is accepted");
+  }
+  if (listed.size === 0 && isMap(schema.items)) {
+    listed.add("array");
+    note("it has items and no type, so only a list is accepted");
+  }
 
   const [first, second] = listed;
   if (first !== undefined && second === undefined) return { ...result, type: first };
   delete result.type;
   if (listed.size === 2 && listed.has("integer") && listed.has("string")) return { ...result, [INT_OR_STRING]: true };
   if (second !== undefined && schema.enum === undefined) {
-    note(
-      `a field has one type, not ${[...listed].filter((type) => typeof type === "string").join(" or ")}, so any type is accepted`,
-    );
+    const names = [...listed].filter((type) => typeof type === "string").join(" or ");
+    note(`a field has one type, not ${names}, so any type is accepted`);
   }
   return anything(result);
 }

@@ -3,7 +3,7 @@ import type { Value } from "../../values/value.js";
 import { unicodeEscape } from "../show.js";
 
 /** What could end a comment's line, drive a terminal or reorder the text on screen. */
-const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]/gu;
 
 function escapeUnprintable(text: string): string {
   return text.replace(UNPRINTABLE, unicodeEscape);
@@ -23,14 +23,16 @@ export function pascalCase(text: string): string {
   return words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join("");
 }
 
+export function printableLines(text: string): string[] {
+  return text.split(/\r?\n/).map((line) => escapeUnprintable(line.replaceAll("\t", "  ")));
+}
+
 /** The lines of a doc comment, or none if there is nothing to say. */
 export function comment(...paragraphs: (string | undefined)[]): string[] {
   const lines = paragraphs
-    .flatMap((paragraph) => (paragraph?.trim() ? paragraph.trim().split(/\r?\n/) : []))
+    .flatMap((paragraph) => (paragraph?.trim() ? printableLines(paragraph.trim()) : []))
     // The compiler takes `@ts-ignore` and its like for orders, even in a comment.
-    .map((line) =>
-      escapeUnprintable(line.replaceAll("\t", "  ")).replaceAll("*/", "*\\/").replaceAll("@ts-", "\\@ts-"),
-    );
+    .map((line) => line.replaceAll("*/", "*\\/").replaceAll("@ts-", "\\@ts-"));
   if (lines.length <= 1) return lines.map((line) => `/** ${line} */`);
   return ["/**", ...lines.map((line) => ` * ${line}`.trimEnd()), " */"];
 }

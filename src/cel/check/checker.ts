@@ -1,9 +1,9 @@
-import { didYouMean } from "../../values/suggest.js";
+import { didYouMean } from "../../errors/did-you-mean.js";
 import { CompileError } from "../errors.js";
 import { library } from "../library/index.js";
 import type { Overload } from "../library/overload.js";
 import { typeNameOf } from "../runtime/value.js";
-import type { Call, Comprehension, Element, Expression, Name, Selection } from "../syntax/ast.js";
+import type { CelCall, Comprehension, Element, Expression, Name, FieldSelection } from "../syntax/ast.js";
 import { BOOL, DYN, formatType, INT, isOptional, isSameType, listOf, mapOf } from "../types.js";
 import { optionalOf, ORDERED, paramOf, typeOf, type Type } from "../types.js";
 import { moreGeneral, Unifier } from "./unifier.js";
@@ -12,14 +12,14 @@ import { moreGeneral, Unifier } from "./unifier.js";
 export interface Analysis {
   typeOf(node: Expression): Type;
   /** The overloads that the types of a call's arguments allow. There are several only where `dyn` is involved. */
-  overloadsOf(node: Call): readonly Overload[];
+  overloadsOf(node: CelCall): readonly Overload[];
   /** The variables that the expression reads. As in Kubernetes, one that a macro binds counts too. */
   readonly uses: ReadonlySet<string>;
   /** The functions it calls that kube-apiserver runs, but refuses in a new rule. */
   readonly storedOnly: ReadonlySet<string>;
 }
 
-type Scope = ReadonlyMap<string, Type>;
+type VariableTypes = ReadonlyMap<string, Type>;
 
 /** Each step of a chain can double a type, as `.map(x, {x: x})` does. */
 const MAX_TYPE_PARTS = 1000;
@@ -27,8 +27,11 @@ const MAX_TYPE_PARTS = 1000;
 const countParts = (type: Type): number => type.params.reduce((sum, param) => sum + countParts(param), 1);
 const isOpen = (type: Type): boolean => type === DYN || type.kind === "variable";
 
-/** Throws a `CompileError` at the first fault. */
-export function check(root: Expression, variables: Scope): Analysis {
+/**
+ * Works out the type of each node, and throws a `CompileError` at the first fault. It accepts what
+ * https://github.com/google/cel-go/blob/v0.26.0/checker/checker.go does.
+ */
+export function check(root: Expression, variables: VariableTypes): Analysis {
   const checker = new Checker(variables);
   checker.check(root, new Map());
   return checker;
@@ -38,33 +41,33 @@ class Checker implements Analysis {
   readonly uses = new Set<string>();
   readonly storedOnly = new Set<string>();
   readonly #types = new Map<Expression, Type>();
-  readonly #overloads = new Map<Call, Overload[]>();
+  readonly #overloads = new Map<CelCall, Overload[]>();
   readonly #unifier = new Unifier();
 
-  constructor(private readonly variables: Scope) {}
+  constructor(private readonly variables: VariableTypes) {}
 
   typeOf(node: Expression): Type {
     return this.#unifier.resolve(this.#types.get(node) ?? DYN, DYN);
   }
 
-  overloadsOf(node: Call): readonly Overload[] {
+  overloadsOf(node: CelCall): readonly Overload[] {
     return this.#overloads.get(node) ?? [];
   }
 
-  check(node: Expression, scope: Scope): Type {
+  check(node: Expression, scope: VariableTypes): Type {
     const type = this.#unifier.resolve(this.#infer(node, scope));
     if (countParts(type) > MAX_TYPE_PARTS) throw new CompileError("the type of this value is too large", node.offset);
     this.#types.set(node, type);
     return type;
   }
 
-  #expect(node: Expression, scope: Scope, wanted: Type): Type {
+  #expect(node: Expression, scope: VariableTypes, wanted: Type): Type {
     const type = this.check(node, scope);
     if (this.#unifier.unify([type], [wanted])) return type;
     throw new CompileError(`expected type '${formatType(wanted)}' but found '${formatType(type)}'`, node.offset);
   }
 
-  #infer(node: Expression, scope: Scope): Type {
+  #infer(node: Expression, scope: VariableTypes): Type {
     switch (node.kind) {
       case "literal":
         return library().types.get(typeNameOf(node.value)) ?? DYN;
@@ -95,7 +98,7 @@ class Checker implements Analysis {
     }
   }
 
-  #name({ name, offset }: Name, scope: Scope): Type {
+  #name({ name, offset }: Name, scope: VariableTypes): Type {
     const type = scope.get(name) ?? this.variables.get(name);
     if (type !== undefined) {
       this.uses.add(name);
@@ -107,7 +110,7 @@ class Checker implements Analysis {
     throw new CompileError(`undeclared reference to '${name}'${hint}`, offset);
   }
 
-  #selection({ operand, field, mode, offset }: Selection, scope: Scope): Type {
+  #selection({ operand, field, mode, offset }: FieldSelection, scope: VariableTypes): Type {
     const outer = this.check(operand, scope);
     const holder = isOptional(outer) ? paramOf(outer) : outer;
     let type: Type | undefined = DYN;
@@ -125,7 +128,7 @@ class Checker implements Analysis {
     return mode === "optional" || isOptional(outer) ? optionalOf(type) : type;
   }
 
-  #call(node: Call, scope: Scope): Type {
+  #call(node: CelCall, scope: VariableTypes): Type {
     const types = node.args.map((arg) => this.check(arg, scope));
     const { functions } = library();
     const candidates = functions.get(node.name);
@@ -149,20 +152,21 @@ class Checker implements Analysis {
     return result;
   }
 
-  #element({ value, isOptional: isMarked }: Element, scope: Scope): Type {
+  #element({ value, isOptional: isMarked }: Element, scope: VariableTypes): Type {
     const type = this.check(value, scope);
     if (!isMarked) return type;
     if (isOptional(type)) return paramOf(type);
     throw new CompileError(`expected an optional after '?' but found '${formatType(type)}'`, value.offset);
   }
 
+  /** The type that the elements of a literal share, or `dyn`. */
   #join(types: readonly Type[]): Type {
     if (types.length === 0) return this.#unifier.fresh();
     return types.reduce((joined, type) => (this.#unifier.unify([joined], [type]) ? moreGeneral(joined, type) : DYN));
   }
 
   /** The types of a comprehension's variables. */
-  #partsOf({ fold, range, variables }: Comprehension, scope: Scope): Type[] {
+  #partsOf({ fold, range, variables }: Comprehension, scope: VariableTypes): Type[] {
     if (fold === "optional" || fold === "flatOptional") return [paramOf(this.#expect(range, scope, optionalOf(DYN)))];
     const type = fold === "sort" ? this.#expect(range, scope, listOf(DYN)) : this.check(range, scope);
     if (type.name === "list") return variables.length === 1 ? [paramOf(type)] : [INT, paramOf(type)];
@@ -172,7 +176,7 @@ class Checker implements Analysis {
     throw new CompileError(`expression of type '${formatType(type)}' ${problem}`, range.offset);
   }
 
-  #comprehension(node: Comprehension, outer: Scope): Type {
+  #comprehension(node: Comprehension, outer: VariableTypes): Type {
     const parts = this.#partsOf(node, outer);
     const [first = DYN] = parts;
     const scope = new Map(outer);

@@ -61,6 +61,7 @@ export class Unifier {
     return true;
   }
 
+  /** Whether a type holds a variable, at any depth. Binding `A` to `list(A)` would make a type without end. */
   #leadsTo(type: Type, key: Type): boolean {
     const bound = this.#bindings.get(type);
     return type === key || (bound === undefined ? type.params : [bound]).some((part) => this.#leadsTo(part, key));

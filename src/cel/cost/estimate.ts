@@ -1,14 +1,17 @@
 import type { Analysis } from "../check/checker.js";
 import type { Declaration } from "../data/declaration.js";
 import { sizeOf } from "../runtime/value.js";
-import type { Call, Comprehension, Expression, Selection } from "../syntax/ast.js";
+import type { CelCall, Comprehension, Expression, FieldSelection } from "../syntax/ast.js";
 import { DYN, isOptional, isText, ORDERED, paramOf, STRING, type Type } from "../types.js";
-import { NEW_LIST, NEW_MAP, UNBOUNDED, type Extent, type Origin } from "./model.js";
+import { NEW_LIST, NEW_MAP, UNBOUNDED, type SizeEstimate, type SchemaOrigin } from "./model.js";
 
-type Estimate = Extent & { readonly cost: number };
+type Estimate = SizeEstimate & { readonly cost: number };
 type Known = Partial<Omit<Estimate, "type" | "cost">> & { readonly cost: number };
 /** A variable's `size` counts only when neither its origin nor its type gives one. */
-type Scope = ReadonlyMap<string, Pick<Extent, "origin" | "entries"> & { readonly size?: number | undefined }>;
+type VariableSizes = ReadonlyMap<
+  string,
+  Pick<SizeEstimate, "origin" | "entries"> & { readonly size?: number | undefined }
+>;
 
 const total = (parts: readonly Estimate[]): number => parts.reduce((sum, part) => sum + part.cost, 0);
 const largest = (parts: readonly Estimate[]): number => parts.reduce((most, part) => Math.max(most, part.size), 0);
@@ -17,16 +20,20 @@ function isScalar(type: Type): boolean {
   return isOptional(type) ? isScalar(paramOf(type)) : !isText(type) && ORDERED.some((scalar) => scalar === type);
 }
 
-function mergeEntries({ entries: left }: Extent, { entries: right }: Extent): Extent["entries"] {
+function mergeEntries({ entries: left }: SizeEstimate, { entries: right }: SizeEstimate): SizeEstimate["entries"] {
   return left && right && { key: Math.max(left.key, right.key), value: Math.max(left.value, right.value) };
 }
 
-/** Kubernetes takes the keys of a map to be empty. */
+/**
+ * Kubernetes takes the keys of a map to be empty; see `EstimateSize` in
+ * https://github.com/kubernetes/apiextensions-apiserver/blob/v0.34.0/pkg/apiserver/schema/cel/compilation.go.
+ */
 const MAP_KEY: Declaration = { type: STRING, form: "string", maxSize: 0, nullable: false };
 
 /**
- * The most that an expression can cost, by kube-apiserver's reckoning. That is not a true bound, and its oddities
- * are kept, because the point is to accept the same rules. Every variable is taken to be described by `root`.
+ * The most that an expression can cost, by kube-apiserver's reckoning. That is not a true bound, and its oddities are
+ * kept, because the point is to accept the same rules. Every variable is taken to be described by `root`.
+ * https://github.com/google/cel-go/blob/v0.26.0/checker/cost.go
  */
 export function estimateCost(expression: Expression, analysis: Analysis, root: Declaration): number {
   return new Estimator(analysis, root).estimate(expression, new Map()).cost;
@@ -38,7 +45,7 @@ class Estimator {
     private readonly root: Declaration,
   ) {}
 
-  estimate(node: Expression, scope: Scope): Estimate {
+  estimate(node: Expression, scope: VariableSizes): Estimate {
     const type = this.analysis.typeOf(node);
     const { cost, origin = "computed", size, entries, literal } = this.#known(node, scope);
     const declared = typeof origin === "object" ? origin.maxSize : undefined;
@@ -48,13 +55,13 @@ class Estimator {
   }
 
   /** Kubernetes sizes any part of a computed value as it does `self`. */
-  #step(origin: Origin, pick: (parent: Declaration) => Declaration | undefined): Origin {
+  #step(origin: SchemaOrigin, pick: (parent: Declaration) => Declaration | undefined): SchemaOrigin {
     if (origin === "computed") return this.root;
     const part = origin === "unknown" ? undefined : pick(origin);
     return part?.type === undefined ? "unknown" : part;
   }
 
-  #known(node: Expression, scope: Scope): Known {
+  #known(node: Expression, scope: VariableSizes): Known {
     const estimate = (part: Expression): Estimate => this.estimate(part, scope);
     switch (node.kind) {
       case "literal":
@@ -70,7 +77,8 @@ class Estimator {
       case "logic":
         return { cost: total(node.operands.map(estimate)) };
       case "choice": {
-        const [left, right] = [estimate(node.whenTrue), estimate(node.whenFalse)];
+        const left = estimate(node.whenTrue);
+        const right = estimate(node.whenFalse);
         const cost = estimate(node.condition).cost + Math.max(left.cost, right.cost);
         return { cost, size: largest([left, right]), entries: mergeEntries(left, right) };
       }
@@ -89,14 +97,14 @@ class Estimator {
     }
   }
 
-  #selection({ mode, field }: Selection, operand: Estimate): Known {
+  #selection({ mode, field }: FieldSelection, operand: Estimate): Known {
     if (mode !== "value") return { cost: operand.cost + (mode === "optional" ? 1 : 0) };
     const isCharged = operand.type.kind === "object" || operand.type.name === "map";
     const origin = this.#step(operand.origin, (parent) => parent.fields?.get(field));
     return { cost: operand.cost + (isCharged ? 1 : 0), origin };
   }
 
-  #call(node: Call, args: Estimate[]): Known {
+  #call(node: CelCall, args: Estimate[]): Known {
     const [first, second] = args;
     if (node.name === "dyn") return { cost: total(args) + 1, size: first?.size, entries: first?.entries };
     if (node.name === "_[_]" && first !== undefined && !isOptional(first.type)) {
@@ -116,7 +124,7 @@ class Estimator {
     return { cost: total(args) + cost, size, entries };
   }
 
-  #bindVariables({ fold, variables }: Comprehension, range: Estimate, outer: Scope): Scope {
+  #bindVariables({ fold, variables }: Comprehension, range: Estimate, outer: VariableSizes): VariableSizes {
     const { origin, entries, type } = range;
     const keyOrigin = this.#step(origin, (parent) => (parent.form === "map" ? MAP_KEY : undefined));
     const key = { origin: keyOrigin, size: entries?.key };
@@ -130,7 +138,7 @@ class Estimator {
   }
 
   /** The constants are the costs of the loops that Kubernetes expands the macros into. */
-  #comprehension(node: Comprehension, outer: Scope): Known {
+  #comprehension(node: Comprehension, outer: VariableSizes): Known {
     const range = this.estimate(node.range, outer);
     const scope = this.#bindVariables(node, range, outer);
     const body = this.estimate(node.body, scope);

@@ -1,4 +1,7 @@
-// Kubernetes counts cost in abstract units. These are its prices, which decide what rules it accepts.
+// Kubernetes counts cost in abstract units. These are its prices, which decide what rules it accepts:
+// https://github.com/google/cel-go/blob/v0.26.0/interpreter/runtimecost.go
+// https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/cel/library/cost.go
+
 import type { Declaration } from "../data/declaration.js";
 import type { Datum } from "../runtime/value.js";
 import type { Type } from "../types.js";
@@ -9,25 +12,25 @@ export const NEW_LIST = 10;
 export const NEW_MAP = 30;
 
 /** The cost of one pass over a string. */
-export const scan = (characters: number): number => Math.ceil(characters * 0.1);
-export const scanTwice = (characters: number): number => Math.ceil(characters * 0.2);
-export const search = (text: number, pattern: number): number => scan(text + 1) * Math.ceil(pattern * 0.25);
-export const comparison = (left: number, right: number): number => scan(Math.min(left, right));
+export const scanCost = (characters: number): number => Math.ceil(characters * 0.1);
+export const doubleScanCost = (characters: number): number => Math.ceil(characters * 0.2);
+export const searchCost = (text: number, pattern: number): number => scanCost(text + 1) * Math.ceil(pattern * 0.25);
+export const comparisonCost = (left: number, right: number): number => scanCost(Math.min(left, right));
 
 /** The cost of a call that makes a list. */
-export const building = (work: number): number => Math.ceil(work) + 1 + NEW_LIST;
-export const sorting = (count: number): number => building(2 * count * count);
+export const listCost = (work: number): number => Math.ceil(work) + 1 + NEW_LIST;
+export const sortCost = (count: number): number => listCost(2 * count * count);
 
 /**
  * Where a value is in the variables' data: `"unknown"` for a part that is not declared, and `"computed"` for a value
  * that is not read from a variable.
  */
-export type Origin = Declaration | "unknown" | "computed";
+export type SchemaOrigin = Declaration | "unknown" | "computed";
 
 /** What is known of a value before the expression runs. */
-export interface Extent {
+export interface SizeEstimate {
   readonly type: Type;
-  readonly origin: Origin;
+  readonly origin: SchemaOrigin;
   /** The most characters, bytes or entries that it can have. */
   readonly size: number;
   /** The largest key and value of a list or map that the expression made. */
@@ -37,6 +40,6 @@ export interface Extent {
 }
 
 /** The size of the items of a list, as far as a schema tells. */
-export function itemSizeOf({ origin }: Extent): number {
+export function itemSizeOf({ origin }: SizeEstimate): number {
   return (typeof origin === "object" ? origin.element?.maxSize : undefined) ?? UNBOUNDED;
 }

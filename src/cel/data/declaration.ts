@@ -29,6 +29,7 @@ export interface Declaration {
   /**
    * Compares as kube-apiserver does even where that is plainly wrong: it overlooks a renamed undeclared key, loses
    * the items of some sets, and does not see a map list's keys whose names need escaping.
+   * https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/cel/common/valuesunstructured.go
    */
   readonly keepsQuirks?: boolean;
   /** The items of a list or the values of a map. */

@@ -8,7 +8,10 @@ const ESCAPES = new Map([
 ]);
 const UNESCAPES = new Map([...ESCAPES].map(([text, escape]) => [escape, text]));
 
-/** The name by which an expression selects a property, if it can. */
+/**
+ * The name by which an expression selects a property, if it can: `a-b` is `a__dash__b`, and `if` is `__if__`.
+ * https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/cel/escaping.go
+ */
 export function escapeName(key: string): string | undefined {
   if (RESERVED_WORDS.has(key)) return `__${key}__`;
   if (!/^[A-Za-z_./-][\w./-]*$/.test(key)) return undefined;

@@ -1,12 +1,15 @@
-import { isUtf8 } from "node:buffer";
-import { SECOND } from "../../values/go/duration.js";
-import { scan } from "../cost/model.js";
+// `int(x)`, `string(x)` and their like: https://github.com/google/cel-go/blob/v0.26.0/common/stdlib/standard.go
+
+import { bytesOf } from "../../host/index.js";
+import { strictUtf8 } from "../../go/bytes.js";
+import { SECOND } from "../../go/duration.js";
+import { scanCost } from "../cost/model.js";
 import { fail } from "../errors.js";
 import { parseDuration, parseTimestamp, Timestamp } from "../runtime/time.js";
 import { checkedInt, MAX_INT, MAX_UINT, MIN_INT, typeNameOf, TypeValue, Uint, type Datum } from "../runtime/value.js";
 import { A, BOOL, BYTES, DOUBLE, DURATION, DYN, INT, ORDERED, STRING, TIMESTAMP, typeOf, UINT } from "../types.js";
 import type { Type } from "../types.js";
-import { formatDouble, formatSeconds } from "./numbers.js";
+import { formatDouble, formatSeconds } from "../../go/numbers.js";
 import { func, type Overload } from "./overload.js";
 
 function refuse(target: Type, source: Type = STRING): never {
@@ -36,7 +39,7 @@ function parseBool(text: string): boolean {
 }
 
 export function decodeUtf8(bytes: Uint8Array): string {
-  return isUtf8(bytes) ? Buffer.from(bytes).toString() : fail("invalid UTF-8 in bytes, cannot convert to string");
+  return strictUtf8(bytes) ?? fail("invalid UTF-8 in bytes, cannot convert to string");
 }
 
 const same = (value: Datum): Datum => value;
@@ -48,7 +51,7 @@ export function conversions(): Overload[] {
     func("dyn", [[A], DYN], same),
     func("type", [[A], typeOf(A)], (value) => new TypeValue(typeNameOf(value))),
     func("bool", [[STRING], BOOL], parseBool),
-    func("bytes", [[STRING], BYTES], (text) => Buffer.from(text), { cost: scan, size: (size) => size * 4 }),
+    func("bytes", [[STRING], BYTES], (text) => bytesOf(text), { cost: scanCost, size: (size) => size * 4 }),
 
     func("int", [[UINT], INT], ({ value }) => checkedInt(value)),
     func("int", [[DOUBLE], INT], (value) =>
@@ -72,7 +75,7 @@ export function conversions(): Overload[] {
     func("string", [[INT], STRING], String),
     func("string", [[UINT], STRING], ({ value }) => String(value)),
     func("string", [[DOUBLE], STRING], formatDouble),
-    func("string", [[BYTES], STRING], decodeUtf8, { cost: scan, size: (size) => size }),
+    func("string", [[BYTES], STRING], decodeUtf8, { cost: scanCost, size: (size) => size }),
     func("string", [[TIMESTAMP], STRING], String),
     func("string", [[DURATION], STRING], formatSeconds),
 

@@ -1,16 +1,19 @@
-import { goQuote } from "../../values/go/quote.js";
+// `"%s".format([x])` as version 2 of CEL's strings extension has it, which is the one that Kubernetes loads:
+// https://github.com/google/cel-go/blob/v0.26.0/ext/formatting.go
+
+import { bytesOf, textOfBytes } from "../../host/index.js";
+import { goQuote } from "../../go/quote.js";
 import { compareStrings } from "../../values/value.js";
-import type { Analysis } from "../check/checker.js";
-import { scan } from "../cost/model.js";
+import { scanCost } from "../cost/model.js";
 import { fail } from "../errors.js";
-import { List, Mapping } from "../runtime/collections.js";
+import { List, CelMap } from "../runtime/collections.js";
 import { Duration, Timestamp } from "../runtime/time.js";
 import { numberIn, typeNameOf, TypeValue, type Datum } from "../runtime/value.js";
 import { childrenOf, type Expression } from "../syntax/ast.js";
 import { DYN, listOf, ORDERED, STRING } from "../types.js";
 import { decodeUtf8 } from "./conversions.js";
-import { formatDouble, formatFixed, formatSeconds } from "./numbers.js";
-import { func, method, type Overload } from "./overload.js";
+import { formatDouble, formatFixed, formatSeconds } from "../../go/numbers.js";
+import { func, method, type Overload, type Typed } from "./overload.js";
 
 /** No double has more decimals than this. */
 const MAX_PRECISION = 1100;
@@ -23,7 +26,9 @@ interface Verb {
 
 const inBase = (base: number) => (value: Datum) => (numberIn(value) ?? Number(value)).toString(base);
 const hex = (value: Datum): string =>
-  typeof value === "string" || value instanceof Uint8Array ? Buffer.from(value).toString("hex") : inBase(16)(value);
+  typeof value === "string" || value instanceof Uint8Array
+    ? textOfBytes(typeof value === "string" ? bytesOf(value) : value, "hex")
+    : inBase(16)(value);
 
 const VERBS = new Map<string, Verb>([
   ["s", { takes: [...ORDERED.map(({ name }) => name), "list", "map", "null_type", "type"], write: plain }],
@@ -66,7 +71,7 @@ function plain(value: Datum): string {
   if (value instanceof Duration) return formatSeconds(value);
   if (value instanceof TypeValue) return value.name;
   if (value instanceof List) return `[${value.items().map(nested).join(", ")}]`;
-  if (value instanceof Mapping) {
+  if (value instanceof CelMap) {
     for (const key of value.keys()) assertTakes(MAP_KEYS, typeNameOf(key));
     const entries = value.keys().map((key) => `${nested(key)}:${nested(value.get(key))}`);
     return `{${entries.sort(compareStrings).join(", ")}}`;
@@ -113,7 +118,8 @@ function format(text: string, args: List): string {
   });
 }
 
-function inspectFormat([text, list]: readonly Expression[], analysis: Analysis): void {
+/** Checks a format that is written out against its arguments, when the rule is compiled. */
+function inspectFormat([text, list]: readonly Expression[], analysis: Typed): void {
   if (text?.kind !== "literal" || typeof text.value !== "string" || list?.kind !== "list") return;
   const inspect = (arg: Expression, verb: Verb): void => {
     const type = analysis.typeOf(arg);
@@ -132,9 +138,9 @@ function inspectFormat([text, list]: readonly Expression[], analysis: Analysis):
 
 export function formatting(): Overload[] {
   return [
-    method("format", [[STRING, listOf(DYN)], STRING], format, { cost: scan, inspect: inspectFormat }),
+    method("format", [[STRING, listOf(DYN)], STRING], format, { cost: scanCost, inspect: inspectFormat }),
     func("strings.quote", [[STRING], STRING], (text) => `"${escapeControls(text)}"`, {
-      cost: scan,
+      cost: scanCost,
       size: (size) => size * 2 + 2,
     }),
   ];

@@ -1,4 +1,5 @@
 import { DYN, listOf, mapOf, NULL, optionalOf, ORDERED, typeOf, type Type } from "../types.js";
+import { authorization } from "./authorizer.js";
 import { conversions } from "./conversions.js";
 import { formatting } from "./formatting.js";
 import { listExtensions } from "./list-extensions.js";
@@ -15,20 +16,23 @@ import { strings } from "./strings.js";
 import { times } from "./time.js";
 import { urls } from "./url.js";
 
-interface Library {
+interface CelLibrary {
   readonly functions: ReadonlyMap<string, readonly Overload[]>;
   /** The types that an expression can name. */
   readonly types: ReadonlyMap<string, Type>;
 }
 
-let built: Library | undefined;
+let built: CelLibrary | undefined;
 
-/** What Kubernetes 1.34 offers to the rules of a CRD. It is built on first use. */
-export function library(): Library {
+/**
+ * What Kubernetes 1.34 offers to the rules of a CRD and to admission. It is built on first use. The list is `baseOpts`
+ * in https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/cel/environment/base.go.
+ */
+export function library(): CelLibrary {
   if (built !== undefined) return built;
   const standard = [operators, conversions, times, optionals];
   const extensions = [strings, formatting, patterns, lists, listExtensions];
-  const kubernetes = [urls, network, quantities, versions, namedFormats];
+  const kubernetes = [urls, network, quantities, versions, namedFormats, authorization];
   const functions = new Map<string, Overload[]>();
   for (const overload of [...standard, ...extensions, ...kubernetes].flatMap((declare) => declare())) {
     const known = functions.get(overload.name);
@@ -36,5 +40,12 @@ export function library(): Library {
     else known.push(overload);
   }
   const types = [...ORDERED, NULL, listOf(DYN), mapOf(DYN, DYN), optionalOf(DYN), typeOf(DYN), IP, CIDR];
-  return (built = { functions, types: new Map(types.map((type) => [type.name, type])) });
+  built = { functions, types: new Map(types.map((type) => [type.name, type])) };
+  return built;
+}
+
+/** Whether a name is that of a function or a type. It may have dots in it, as `sets.contains` has. */
+export function isInLibrary(name: string): boolean {
+  const { functions, types } = library();
+  return functions.has(name) || types.has(name);
 }

@@ -1,5 +1,7 @@
-// The functions on lists that come with CEL's own extensions.
-import { building, sorting } from "../cost/model.js";
+// The functions on lists that come with CEL's own extensions:
+// https://github.com/google/cel-go/blob/v0.26.0/ext/lists.go
+
+import { listCost, sortCost } from "../cost/model.js";
 import { fail } from "../errors.js";
 import { List } from "../runtime/collections.js";
 import { compare, equals, typeNameOf, type Datum } from "../runtime/value.js";
@@ -37,19 +39,19 @@ const atLeastZero = (count: bigint): number => Math.max(Number(count), 0);
 /** These need no estimates, since kube-apiserver runs them but does not yet let a new rule use them. */
 export function listExtensions(): Overload[] {
   const list = listOf(A);
-  const pairwise = { cost: sorting };
+  const pairwise = { cost: sortCost };
   const overloads = [
     method("slice", [[list, INT, INT], list], slice, {
-      charge: (items, start, end) => building(Math.min(atLeastZero(end - start), items.size)),
+      charge: (items, start, end) => listCost(Math.min(atLeastZero(end - start), items.size)),
     }),
-    method("flatten", [[listOf(list)], list], flatten, { cost: building }),
+    method("flatten", [[listOf(list)], list], flatten, { cost: listCost }),
     method("flatten", [[listOf(DYN), INT], listOf(DYN)], flatten, {
-      charge: (items, depth) => building(items.size * atLeastZero(depth)),
+      charge: (items, depth) => listCost(items.size * atLeastZero(depth)),
     }),
     func("lists.range", [[INT], listOf(INT)], (count) => new List(atLeastZero(count), BigInt), {
-      charge: (count) => building(atLeastZero(count)),
+      charge: (count) => listCost(atLeastZero(count)),
     }),
-    method("reverse", [[list], list], (items) => List.of(items.items().reverse()), { cost: building }),
+    method("reverse", [[list], list], (items) => List.of(items.items().reverse()), { cost: listCost }),
     method("distinct", [[list], list], distinct, pairwise),
     ...ORDERED.map((type) =>
       method(

@@ -1,27 +1,32 @@
-// Kubernetes's own functions on lists, and those that treat lists as sets.
-import { itemSizeOf, scan, type Extent } from "../cost/model.js";
-import { attempt, fail, noSuchOverload } from "../errors.js";
-import { List, Mapping } from "../runtime/collections.js";
+// Kubernetes's own functions on lists, and those that treat lists as sets:
+// https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/cel/library/lists.go
+// https://github.com/google/cel-go/blob/v0.26.0/ext/sets.go
+
+import { utf8Length } from "../../host/index.js";
+import { itemSizeOf, scanCost, type SizeEstimate } from "../cost/model.js";
+import { valueOrError, fail, noSuchOverload } from "../errors.js";
+import { List, CelMap } from "../runtime/collections.js";
 import { Duration } from "../runtime/time.js";
 import { checkedInt, compare, equals, Uint, type Datum } from "../runtime/value.js";
 import { A, BOOL, DOUBLE, DURATION, DYN, INT, isText, listOf, ORDERED, paramOf, UINT } from "../types.js";
 import { func, method, type Overload } from "./overload.js";
 
 function chargeVisit(value: Datum): number {
-  if (typeof value === "string" || value instanceof Uint8Array) return Math.floor(Buffer.byteLength(value) * 0.1);
-  if (!(value instanceof List) && !(value instanceof Mapping)) return 1;
+  if (typeof value === "string") return Math.floor(utf8Length(value) * 0.1);
+  if (value instanceof Uint8Array) return Math.floor(value.length * 0.1);
+  if (!(value instanceof List) && !(value instanceof CelMap)) return 1;
   const parts = value instanceof List ? value.items() : value.keys().flatMap((key) => [key, value.find(key) ?? null]);
   return parts.reduce<number>((sum, part) => sum + chargeVisit(part), 0);
 }
 
-function estimateVisit(list: Extent): { cost: number } {
-  if (list.type === DYN) return { cost: scan(list.size) };
-  return { cost: list.size * (1 + (isText(paramOf(list.type)) ? scan(itemSizeOf(list)) : 0)) };
+function estimateVisit(list: SizeEstimate): { cost: number } {
+  if (list.type === DYN) return { cost: scanCost(list.size) };
+  return { cost: list.size * (1 + (isText(paramOf(list.type)) ? scanCost(itemSizeOf(list)) : 0)) };
 }
 
 /** Items that have no order between them, such as a number and a null, count as in order. */
 function isAfter(left: Datum, right: Datum): boolean {
-  return attempt(() => compare(left, right) > 0) === true;
+  return valueOrError(() => compare(left, right) > 0) === true;
 }
 
 function extreme(name: "min" | "max", list: List): Datum {

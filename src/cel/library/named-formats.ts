@@ -1,22 +1,25 @@
-import { scan } from "../cost/model.js";
-import { isBase64, isDateTime } from "../data/strings.js";
-import { attempt, EvaluationError } from "../errors.js";
+// `format.dns1123Label().validate(x)` and its like:
+// https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/cel/library/format.go
+
+import { utf8Length } from "../../host/index.js";
+import { scanCost } from "../cost/model.js";
+import { isBase64, isDateTime } from "../../go/string-formats.js";
 import { List } from "../runtime/collections.js";
 import { parseDate } from "../runtime/time.js";
 import { Instance, Optional, type Datum } from "../runtime/value.js";
 import { listOf, opaque, optionalOf, STRING } from "../types.js";
 import { func, method, type Overload } from "./overload.js";
-import { assertRequestUrl } from "./parse-url.js";
+import { requestUrlProblem } from "../../go/url.js";
 
 const FORMAT = opaque<NamedFormat>("kubernetes.NamedFormat");
 
 /** Gives what is wrong with a text. Rules can read these messages, so they are Kubernetes's own. */
-type Validator = (text: string) => string[];
+type FormatValidator = (text: string) => string[];
 
 class NamedFormat extends Instance {
   readonly typeName = FORMAT.name;
 
-  constructor(readonly validate: Validator) {
+  constructor(readonly validate: FormatValidator) {
     super();
   }
 
@@ -34,11 +37,11 @@ interface NameRule {
   examples: string[];
 }
 
-function named({ limit, pattern, rule, examples }: NameRule): Validator {
+function named({ limit, pattern, rule, examples }: NameRule): FormatValidator {
   const whole = new RegExp(`^(?:${pattern})$`);
   const shown = examples.map((example) => `'${example}', `).join(" or ");
   return (text) => [
-    ...unless(Buffer.byteLength(text) <= limit, `must be no more than ${limit} characters`),
+    ...unless(utf8Length(text) <= limit, `must be no more than ${limit} characters`),
     ...unless(whole.test(text), `${rule} (e.g. ${shown}regex used for validation is '${pattern}')`),
   ];
 }
@@ -47,7 +50,7 @@ const LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
 const NAME = "([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9]";
 const ENDS = "must start and end with an alphanumeric character";
 
-function nameValidators(): Record<string, Validator> {
+function nameValidators(): Record<string, FormatValidator> {
   const subdomain = named({
     limit: 253,
     pattern: `${LABEL}(\\.${LABEL})*`,
@@ -60,7 +63,7 @@ function nameValidators(): Record<string, Validator> {
     rule: `a lowercase RFC 1123 label must consist of lower case alphanumeric characters or '-', and ${ENDS}`,
     examples: ["my-name", "123-abc"],
   });
-  const label: Validator = (text) => {
+  const label: FormatValidator = (text) => {
     const hasOnlyDotsWrong = text.includes(".") && subdomain(text).length === 0;
     return hasOnlyDotsWrong ? [...plainLabel(text).slice(0, -1), "must not contain dots"] : plainLabel(text);
   };
@@ -78,19 +81,22 @@ function nameValidators(): Record<string, Validator> {
     rule: `must consist of alphanumeric characters, '-', '_' or '.', and ${ENDS}`,
     examples: ["MyName", "my.name", "123-abc"],
   });
-  const qualifiedName: Validator = (text) => {
+  const qualifiedName: FormatValidator = (text) => {
     const [name = "", prefix, extra] = text.split("/").reverse();
     if (extra !== undefined) {
       return [
         `a qualified name ${namePart("")[0]} with an optional DNS subdomain prefix and '/' (e.g. 'example.com/MyName')`,
       ];
     }
-    const inPrefix = prefix === undefined ? [] : prefix === "" ? ["must be non-empty"] : subdomain(prefix);
+    let inPrefix: string[] = [];
+    if (prefix === "") inPrefix = ["must be non-empty"];
+    else if (prefix !== undefined) inPrefix = subdomain(prefix);
     const inName = [...unless(name !== "", "must be non-empty"), ...namePart(name)];
     return [...inPrefix.map((fault) => `prefix part ${fault}`), ...inName.map((fault) => `name part ${fault}`)];
   };
-  // Kubernetes lets a prefix end in a dash by putting one letter in place of its last two characters.
-  const asPrefix = (validate: Validator) => (text: string) => validate(text.replace(/[^]-$/, "a"));
+  // Kubernetes lets a prefix end in a dash by putting one letter in place of its last two characters. See
+  // `maskTrailingDash` in https://github.com/kubernetes/apimachinery/blob/v0.34.0/pkg/api/validation/generic.go.
+  const asPrefix = (validate: FormatValidator) => (text: string) => validate(text.replace(/[^]-$/, "a"));
   return {
     dns1123Label: label,
     dns1123Subdomain: subdomain,
@@ -108,10 +114,10 @@ function nameValidators(): Record<string, Validator> {
   };
 }
 
-const OTHER_VALIDATORS: Record<string, Validator> = {
+const OTHER_VALIDATORS: Record<string, FormatValidator> = {
   uri: (text) => {
-    const outcome = attempt(() => assertRequestUrl(text));
-    return outcome instanceof EvaluationError ? [outcome.message] : [];
+    const problem = requestUrlProblem(text);
+    return problem === undefined ? [] : [problem];
   },
   uuid: (text) => unless(/^[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}$/i.test(text), "does not match the UUID format"),
   byte: (text) => unless(isBase64(text), "invalid base64"),
@@ -130,7 +136,7 @@ export function namedFormats(): Overload[] {
     ...Array.from(formats, ([name, format]) => func(`format.${name}`, [[], FORMAT], () => format)),
     func("format.named", [[STRING], optionalOf(FORMAT)], (name) => new Optional(formats.get(name))),
     method("validate", [[FORMAT, STRING], optionalOf(listOf(STRING))], validate, {
-      cost: (_, size) => scan(size) * 32,
+      cost: (_, size) => scanCost(size) * 32,
     }),
   ];
 }

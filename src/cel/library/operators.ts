@@ -1,6 +1,7 @@
-import { comparison, scan, UNBOUNDED, type Extent } from "../cost/model.js";
+import { concatBytes } from "../../go/bytes.js";
+import { comparisonCost, scanCost, UNBOUNDED, type SizeEstimate } from "../cost/model.js";
 import { fail } from "../errors.js";
-import { describeKey, identityOf, List, Mapping } from "../runtime/collections.js";
+import { describeKey, identityOf, List, CelMap } from "../runtime/collections.js";
 import { checkedInt, compare, equals, MIN_INT, Optional, sizeOf, typeNameOf, Uint } from "../runtime/value.js";
 import type { Datum } from "../runtime/value.js";
 import { A, B, BOOL, BYTES, DOUBLE, INT, isText, listOf, mapOf, optionalOf, ORDERED, STRING, UINT } from "../types.js";
@@ -27,7 +28,7 @@ const ORDERINGS: Record<string, (order: number) => boolean> = {
 
 function arithmetic(): Overload[] {
   const size = (left: number, right: number): number => left + right;
-  const joining = { size, cost: (left: number, right: number) => scan(left + right) };
+  const joining = { size, cost: (left: number, right: number) => scanCost(left + right) };
   return [
     ...Object.entries(INTEGER_OPERATIONS).flatMap(([name, operate]) => [
       func(name, [[INT, INT], INT], (left, right) => checkedInt(operate(left, right))),
@@ -40,12 +41,15 @@ function arithmetic(): Overload[] {
     func("-_", [[INT], INT], (value) => checkedInt(-value)),
     func("-_", [[DOUBLE], DOUBLE], (value) => -value),
     func("_+_", [[STRING, STRING], STRING], (left, right) => left + right, joining),
-    func("_+_", [[BYTES, BYTES], BYTES], (left, right) => Buffer.concat([left, right]), joining),
+    func("_+_", [[BYTES, BYTES], BYTES], (left, right) => concatBytes(left, right), joining),
     func("_+_", [[listOf(A), listOf(A)], listOf(A)], (left, right) => left.concat(right), { size }),
   ];
 }
 
-/** Kubernetes prices `==` on the types of its own libraries, but not `!=`. */
+/**
+ * Kubernetes prices `==` on the types of its own libraries, but not `!=`. See `EstimateCallCost` in
+ * https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/cel/library/cost.go.
+ */
 const EQUALITY_COSTS = new Map([
   ["net.IP", 1],
   ["net.CIDR", 1],
@@ -54,10 +58,10 @@ const EQUALITY_COSTS = new Map([
   ["kubernetes.NamedFormat", 7],
 ]);
 
-function estimateEquality(left: Extent, right: Extent): { cost: number } {
-  if (left.type.name === "kubernetes.URL") return { cost: right.size === UNBOUNDED ? 1 : scan(right.size) };
+function estimateEquality(left: SizeEstimate, right: SizeEstimate): { cost: number } {
+  if (left.type.name === "kubernetes.URL") return { cost: right.size === UNBOUNDED ? 1 : scanCost(right.size) };
   const fixed = left.type === right.type ? EQUALITY_COSTS.get(left.type.name) : undefined;
-  return { cost: fixed ?? comparison(left.size, right.size) };
+  return { cost: fixed ?? comparisonCost(left.size, right.size) };
 }
 
 function comparisons(): Overload[] {
@@ -67,11 +71,11 @@ function comparisons(): Overload[] {
   );
   return [
     func("!_", [[BOOL], BOOL], (value) => !value),
-    func("_==_", [[A, A], BOOL], equals, { cost: comparison, estimate: estimateEquality }),
-    func("_!=_", [[A, A], BOOL], (left, right) => !equals(left, right), { cost: comparison }),
+    func("_==_", [[A, A], BOOL], equals, { cost: comparisonCost, estimate: estimateEquality }),
+    func("_!=_", [[A, A], BOOL], (left, right) => !equals(left, right), { cost: comparisonCost }),
     ...Object.entries(ORDERINGS).flatMap(([name, holds]) =>
       pairs.map(({ left, right }) =>
-        func(name, [[left, right], BOOL], (a, b) => holds(compare(a, b)), isText(left) ? { cost: comparison } : {}),
+        func(name, [[left, right], BOOL], (a, b) => holds(compare(a, b)), isText(left) ? { cost: comparisonCost } : {}),
       ),
     ),
   ];
@@ -79,7 +83,7 @@ function comparisons(): Overload[] {
 
 function find(holder: Datum | undefined, key: Datum): Datum | undefined {
   if (holder instanceof Optional) return find(holder.value, key);
-  if (holder instanceof Mapping) return holder.find(key);
+  if (holder instanceof CelMap) return holder.find(key);
   if (!(holder instanceof List)) return undefined;
   const index = identityOf(key);
   if (typeof index !== "bigint") return fail(`unsupported index type '${typeNameOf(key)}' in list`);
@@ -92,7 +96,8 @@ function itemAt(list: List, index: Datum): Datum {
 }
 
 function containers(): Overload[] {
-  const [list, map] = [listOf(A), mapOf(A, B)];
+  const list = listOf(A);
+  const map = mapOf(A, B);
   const findOptional = (holder: Datum, key: Datum): Optional => new Optional(find(holder, key));
   const sized: Type<Datum>[] = [STRING, BYTES, list, map];
   return [

@@ -1,5 +1,7 @@
+// Optional values; see `OptionalTypes` in https://github.com/google/cel-go/blob/v0.26.0/cel/library.go.
+
 import { fail, noSuchOverload } from "../errors.js";
-import { List, Mapping } from "../runtime/collections.js";
+import { List, CelMap } from "../runtime/collections.js";
 import { Duration, EARLIEST, Timestamp } from "../runtime/time.js";
 import { numberIn, Optional, sizeOf, type Datum } from "../runtime/value.js";
 import { A, BOOL, listOf, optionalOf } from "../types.js";
@@ -8,7 +10,7 @@ import { func, method, type Overload } from "./overload.js";
 function isZero(value: Datum): boolean {
   if (value instanceof Duration) return value.nanoseconds === 0n;
   if (value instanceof Timestamp) return value.nanoseconds === EARLIEST;
-  if (value instanceof List || value instanceof Mapping) return value.size === 0 && !value.isData;
+  if (value instanceof List || value instanceof CelMap) return value.size === 0 && !value.isData;
   return value === null || value === false || Number(numberIn(value)) === 0 || sizeOf(value) === 0;
 }
 

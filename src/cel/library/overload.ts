@@ -1,8 +1,12 @@
-import type { Analysis } from "../check/checker.js";
-import type { Extent } from "../cost/model.js";
+import type { SizeEstimate } from "../cost/model.js";
 import type { Datum } from "../runtime/value.js";
 import type { Expression } from "../syntax/ast.js";
 import type { Type } from "../types.js";
+
+/** What the checker tells a function about its arguments. */
+export interface Typed {
+  typeOf(node: Expression): Type;
+}
 
 /** What a function says about itself besides its result. With none of these, a call costs one unit. */
 interface Traits<Args extends readonly unknown[] = Datum[]> {
@@ -11,13 +15,13 @@ interface Traits<Args extends readonly unknown[] = Datum[]> {
   /** The largest result, from the largest arguments. */
   readonly size?: (...sizes: number[]) => number;
   /** Replaces `cost` in an estimate. */
-  readonly estimate?: (...args: Extent[]) => { cost: number; size?: number };
+  readonly estimate?: (...args: SizeEstimate[]) => { cost: number; size?: number };
   /** Replaces `cost` at run time. */
   readonly charge?: (...args: Args) => number;
   /** The result, when the first argument settles it. The others are then not evaluated. */
   readonly shortcut?: (first: Args[0]) => Datum | undefined;
   /** Fails if what is written as the arguments can never work. */
-  readonly inspect?: (args: readonly Expression[], analysis: Analysis) => void;
+  readonly inspect?: (args: readonly Expression[], analysis: Typed) => void;
 }
 
 /** One signature of a function. A method's first parameter is its receiver. */
@@ -44,5 +48,7 @@ function declarer(isMethod: boolean): Declare {
     ({ name, isMethod, params, result, run, ...traits }) as unknown as Overload;
 }
 
+/** Declares one signature: `func("isIP", [[STRING], BOOL], (text) => ..., { cost: scanCost })`. */
 export const func = declarer(false);
+/** As `func`, for a call such as `text.trim()`. */
 export const method = declarer(true);

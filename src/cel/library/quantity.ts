@@ -1,4 +1,6 @@
-import { scan } from "../cost/model.js";
+// https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/cel/library/quantity.go
+
+import { scanCost } from "../cost/model.js";
 import { fail, succeeds } from "../errors.js";
 import { compareScalars, fitsInt, Instance, MAX_INT, type Datum } from "../runtime/value.js";
 import { BOOL, DOUBLE, INT, opaque, STRING } from "../types.js";
@@ -42,7 +44,8 @@ class Quantity extends Instance {
     const isCompact = this.isCompact && other.isCompact;
     if (other.digits === 0n) return new Quantity(this.digits, this.exponent, isCompact);
     const exponent = this.digits === 0n ? other.exponent : Math.min(this.exponent, other.exponent);
-    const [left, right] = [this.at(exponent), other.at(exponent) * sign];
+    const left = this.at(exponent);
+    const right = other.at(exponent) * sign;
     return new Quantity(left + right, exponent, isCompact && [left, right, left + right].every(fitsInt));
   }
 
@@ -67,7 +70,9 @@ function exponentOf(suffix: string): number {
   return Number(BigInt.asIntN(32, BigInt(suffix.slice(1))));
 }
 
+/** See `ParseQuantity` in https://github.com/kubernetes/apimachinery/blob/v0.34.0/pkg/api/resource/quantity.go. */
 function toQuantity(text: string): Quantity {
+  // A lookahead and its backreference take a run of digits without backtracking.
   const match = /^([+-]?)(?=(\d*))\2(?:\.(?=(\d*))\3)?([eEinumkKMGTP]*[+-]?\d*)$/.exec(text);
   if (match === null || text === "") fail(`quantities must match the regular expression '${SYNTAX}'`);
   const [, sign, written = "", fraction = "", suffix = ""] = match;
@@ -80,10 +85,16 @@ function toQuantity(text: string): Quantity {
   const isCompact = exponent >= NANO && (kibis > 0 ? fraction === "" && length + 3 * kibis <= 14 : length <= 18);
   if (!isCompact && written + fraction === "") fail("unable to parse numeric part of quantity");
   if (exponent < NANO) {
+    // What is finer than a nano is rounded up.
     const divisor = powerOfTen(Math.min(NANO - exponent, MAX_DIGITS));
-    [digits, exponent] = [(digits + divisor - 1n) / divisor, NANO];
+    digits = (digits + divisor - 1n) / divisor;
+    exponent = NANO;
   }
-  if (kibis > 0 && digits > MAX_INT * powerOfTen(-exponent)) [digits, exponent] = [MAX_INT, 0];
+  // A binary quantity stops at the largest integer.
+  if (kibis > 0 && digits > MAX_INT * powerOfTen(-exponent)) {
+    digits = MAX_INT;
+    exponent = 0;
+  }
   return new Quantity(sign === "-" ? -digits : digits, exponent, isCompact);
 }
 
@@ -93,7 +104,7 @@ function approximate(quantity: Quantity): number {
 }
 
 export function quantities(): Overload[] {
-  const parsing = { cost: scan };
+  const parsing = { cost: scanCost };
   return [
     func("quantity", [[STRING], QUANTITY], toQuantity, parsing),
     func("isQuantity", [[STRING], BOOL], (text) => succeeds(() => toQuantity(text)), parsing),

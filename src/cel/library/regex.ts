@@ -1,7 +1,9 @@
+// `matches` is CEL's own. The rest is https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/cel/library/regex.go.
+
 import type { RE2JS } from "re2js";
-import { compileRegexp } from "../../values/go/regexp.js";
-import { messageOf } from "../../values/errors.js";
-import { search } from "../cost/model.js";
+import { compileRegexp } from "../../go/regexp.js";
+import { messageOf } from "../../errors/errors.js";
+import { searchCost } from "../cost/model.js";
 import { fail } from "../errors.js";
 import { List } from "../runtime/collections.js";
 import type { Expression } from "../syntax/ast.js";
@@ -35,9 +37,9 @@ function assertPattern(pattern: Expression | undefined): void {
 export function patterns(): Overload[] {
   const matches = (text: string, source: string): boolean => compile(source).test(text);
   const inspect = (args: readonly Expression[]): void => assertPattern(args[1]);
-  const finding = { cost: search, size: (size: number) => size, inspect };
+  const finding = { cost: searchCost, size: (size: number) => size, inspect };
   return [
-    method("matches", [[STRING, STRING], BOOL], matches, { cost: search, inspect }),
+    method("matches", [[STRING, STRING], BOOL], matches, { cost: searchCost, inspect }),
     // Written as a function, it has its text checked as a pattern too, and a flat price.
     func("matches", [[STRING, STRING], BOOL], matches, { inspect: (args) => args.forEach(assertPattern) }),
     method("find", [[STRING, STRING], STRING], (text, source) => findAll(text, source, 1n)[0] ?? "", finding),

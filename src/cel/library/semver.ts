@@ -1,5 +1,7 @@
-import { goQuote } from "../../values/go/quote.js";
-import { scan } from "../cost/model.js";
+// https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/cel/library/semverlib.go
+
+import { goQuote } from "../../go/quote.js";
+import { scanCost } from "../cost/model.js";
 import { fail, succeeds } from "../errors.js";
 import { compareScalars, Instance, MAX_UINT, type Datum } from "../runtime/value.js";
 import { BOOL, INT, opaque, STRING } from "../types.js";
@@ -7,11 +9,11 @@ import { parseInteger } from "./conversions.js";
 import { func, method, type Overload } from "./overload.js";
 import { rankingMethods } from "./ranking.js";
 
-const SEMVER = opaque<Version>("kubernetes.Semver");
+const SEMVER = opaque<Semver>("kubernetes.Semver");
 
 type Identifier = bigint | string;
 
-class Version extends Instance {
+class Semver extends Instance {
   readonly typeName = SEMVER.name;
 
   constructor(
@@ -22,7 +24,7 @@ class Version extends Instance {
   }
 
   equals(other: Datum): boolean {
-    return other instanceof Version && order(this, other) === 0;
+    return other instanceof Semver && order(this, other) === 0;
   }
 }
 
@@ -37,7 +39,7 @@ function orderIdentifiers(left: readonly Identifier[], right: readonly Identifie
   return left.length - right.length;
 }
 
-function order(left: Version, right: Version): number {
+function order(left: Semver, right: Semver): number {
   const releaseFirst = Number(left.prerelease.length === 0) - Number(right.prerelease.length === 0);
   return (
     orderIdentifiers(left.numbers, right.numbers) || releaseFirst || orderIdentifiers(left.prerelease, right.prerelease)
@@ -53,21 +55,22 @@ function normalize(text: string): string {
   return [...trimmed, "0", "0"].slice(0, 3).join(".");
 }
 
-function toVersion(written: string, isLenient = false): Version {
+function toVersion(written: string, isLenient = false): Semver {
   const text = isLenient ? normalize(written) : written;
   if (text.split(".", 3).length < 3) fail(text === "" ? "Version string empty" : "No Major.Minor.Patch elements found");
   const refuse = (): never => fail(`${goQuote(text)} is not a semantic version`);
   const toNumber = (digits: string): bigint =>
     (/^0./.test(digits) ? undefined : parseInteger(digits, 0n, MAX_UINT)) ?? refuse();
   const [, core = "", prerelease, build] = /^(\d+\.\d+\.\d+)(?:-([^+]*))?(?:\+(.*))?$/.exec(text) ?? refuse();
-  const [labels, builds] = [prerelease?.split(".") ?? [], build?.split(".") ?? []];
+  const labels = prerelease?.split(".") ?? [];
+  const builds = build?.split(".") ?? [];
   if (![...labels, ...builds].every((label) => /^[A-Za-z\d-]+$/.test(label))) refuse();
   const identifiers = labels.map((label) => (/^\d+$/.test(label) ? toNumber(label) : label));
-  return new Version(core.split(".").map(toNumber), identifiers);
+  return new Semver(core.split(".").map(toNumber), identifiers);
 }
 
 export function versions(): Overload[] {
-  const parsing = { cost: scan };
+  const parsing = { cost: scanCost };
   const isVersion = (text: string, isLenient = false): boolean => succeeds(() => toVersion(text, isLenient));
   return [
     func("semver", [[STRING], SEMVER], toVersion, parsing),

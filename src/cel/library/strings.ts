@@ -1,19 +1,13 @@
-import { itemSizeOf, scan, scanTwice, type Extent } from "../cost/model.js";
+// CEL's own functions on strings, and those of https://github.com/google/cel-go/blob/v0.26.0/ext/strings.go.
+
+import { itemSizeOf, scanCost, doubleScanCost, type SizeEstimate } from "../cost/model.js";
 import { fail } from "../errors.js";
 import { List } from "../runtime/collections.js";
-import { countCharacters, sizeOf, typeNameOf } from "../runtime/value.js";
+import { trimSpace } from "../../go/space.js";
+import { countCharacters } from "../../go/bytes.js";
+import { sizeOf, typeNameOf } from "../runtime/value.js";
 import { BOOL, INT, listOf, STRING } from "../types.js";
 import { method, type Overload } from "./overload.js";
-
-const SPACE = /[\t-\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]/;
-
-/** Removes what Go takes for white space, which differs a little from JavaScript's. */
-export function trimSpace(text: string): string {
-  let [start, end] = [0, text.length];
-  while (start < end && SPACE.test(text.charAt(start))) start++;
-  while (start < end && SPACE.test(text.charAt(end - 1))) end--;
-  return text.slice(start, end);
-}
 
 /** CEL counts code points and JavaScript counts UTF-16 units. The end of the text is a valid place. */
 function unitOffset(text: string, index: bigint): number {
@@ -59,38 +53,42 @@ function join(list: List, separator = ""): string {
   return parts.join(separator);
 }
 
-function estimateReplace(text: Extent, old: Extent, replacement: Extent): { cost: number; size: number } {
+function estimateReplace(
+  text: SizeEstimate,
+  old: SizeEstimate,
+  replacement: SizeEstimate,
+): { cost: number; size: number } {
   const shortest = old.literal === undefined ? 0 : old.size;
   let { size } = text;
   if (shortest === 0) size += (size + 1) * replacement.size;
   else if (replacement.size > shortest) size = Math.ceil(size / shortest) * replacement.size;
-  return { cost: scanTwice(text.size), size };
+  return { cost: doubleScanCost(text.size), size };
 }
 
-function estimateSplit(text: Extent, _: Extent, limit?: Extent): { cost: number; size: number } {
+function estimateSplit(text: SizeEstimate, _: SizeEstimate, limit?: SizeEstimate): { cost: number; size: number } {
   const size = typeof limit?.literal === "bigint" ? Number(BigInt.asUintN(64, limit.literal)) : text.size;
-  return { cost: scanTwice(text.size), size };
+  return { cost: doubleScanCost(text.size), size };
 }
 
-function estimateJoin(list: Extent, separator?: Extent): { cost: number; size: number } {
+function estimateJoin(list: SizeEstimate, separator?: SizeEstimate): { cost: number; size: number } {
   const size = list.size * itemSizeOf(list) + Math.max(list.size - 1, 0) * (separator?.size ?? 0);
-  return { cost: scan(size), size };
+  return { cost: scanCost(size), size };
 }
 
 function chargeJoin(list: List, separator = ""): number {
-  return scanTwice(list.items().reduce<number>((sum, item) => sum + sizeOf(item) + separator.length, 0));
+  return doubleScanCost(list.items().reduce<number>((sum, item) => sum + sizeOf(item) + separator.length, 0));
 }
 
 export function strings(): Overload[] {
   const texts = listOf(STRING);
-  const affix = { cost: (_: number, size: number) => scan(size) };
-  const copying = { cost: scan, size: (size: number) => size };
-  const replacing = { cost: scanTwice, estimate: estimateReplace };
-  const splitting = { cost: scanTwice, estimate: estimateSplit };
+  const affix = { cost: (_: number, size: number) => scanCost(size) };
+  const copying = { cost: scanCost, size: (size: number) => size };
+  const replacing = { cost: doubleScanCost, estimate: estimateReplace };
+  const splitting = { cost: doubleScanCost, estimate: estimateSplit };
   const joining = { charge: chargeJoin, estimate: estimateJoin };
   return [
     method("contains", [[STRING, STRING], BOOL], (text, part) => text.includes(part), {
-      cost: (text, part) => scan(text) * scan(part),
+      cost: (text, part) => scanCost(text) * scanCost(part),
     }),
     method("startsWith", [[STRING, STRING], BOOL], (text, part) => text.startsWith(part), affix),
     method("endsWith", [[STRING, STRING], BOOL], (text, part) => text.endsWith(part), affix),
@@ -99,8 +97,10 @@ export function strings(): Overload[] {
       return character;
     }),
     ...(["indexOf", "lastIndexOf"] as const).flatMap((name) => [
-      method(name, [[STRING, STRING], INT], (text, part) => characterIndex(text, text[name](part)), { cost: scan }),
-      method(name, [[STRING, STRING, INT], INT], (text, part, from) => locate(name, text, part, from), { cost: scan }),
+      method(name, [[STRING, STRING], INT], (text, part) => characterIndex(text, text[name](part)), { cost: scanCost }),
+      method(name, [[STRING, STRING, INT], INT], (text, part, from) => locate(name, text, part, from), {
+        cost: scanCost,
+      }),
     ]),
     method("lowerAscii", [[STRING], STRING], (text) => text.replace(/[A-Z]+/g, (run) => run.toLowerCase()), copying),
     method("upperAscii", [[STRING], STRING], (text) => text.replace(/[a-z]+/g, (run) => run.toUpperCase()), copying),

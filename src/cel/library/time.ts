@@ -1,4 +1,6 @@
-import { HOUR, MILLISECOND, MINUTE, SECOND } from "../../values/go/duration.js";
+// https://github.com/google/cel-go/blob/v0.26.0/common/types/timestamp.go
+
+import { HOUR, MILLISECOND, MINUTE, SECOND } from "../../go/duration.js";
 import { fail } from "../errors.js";
 import { Duration, Timestamp } from "../runtime/time.js";
 import { DURATION, INT, STRING, TIMESTAMP } from "../types.js";

@@ -1,11 +1,13 @@
+// https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/cel/library/urls.go
+
 import { isEqual } from "../../values/value.js";
-import { scan } from "../cost/model.js";
-import { attempt, fail, succeeds } from "../errors.js";
+import { scanCost } from "../cost/model.js";
+import { fail } from "../errors.js";
 import { BuiltMap, List } from "../runtime/collections.js";
 import { Instance, type Datum } from "../runtime/value.js";
 import { BOOL, listOf, mapOf, opaque, STRING } from "../types.js";
 import { func, method, type Overload } from "./overload.js";
-import { assertRequestUrl, parseUrl, unescape, type UrlParts } from "./parse-url.js";
+import { parseUrl, requestUrlProblem, unescape, UrlError, type UrlParts } from "../../go/url.js";
 
 const URL = opaque<Url>("kubernetes.URL");
 
@@ -22,8 +24,7 @@ class Url extends Instance {
 }
 
 function toUrl(text: string): Url {
-  const url = attempt(() => new Url(parseUrl(text)));
-  return url instanceof Url ? url : fail(`URL parse error during conversion from string: ${url.message}`);
+  return new Url(failingAsCel(() => parseUrl(text), "URL parse error during conversion from string: "));
 }
 
 /** Pairs that are malformed are passed over. */
@@ -31,7 +32,7 @@ function parseQuery(query: string): BuiltMap {
   const values = new Map<string, string[]>();
   for (const pair of query.split("&")) {
     if (pair === "" || /;|%(?![\da-f]{2})/i.test(pair)) continue;
-    const [key = "", ...value] = pair.split("=").map((part) => unescape(part.replaceAll("+", " ")).toString());
+    const [key = "", ...value] = pair.split("=").map((part) => failingAsCel(() => unescape(part.replaceAll("+", " "))));
     const known = values.get(key) ?? [];
     known.push(value.join("="));
     values.set(key, known);
@@ -50,9 +51,18 @@ const GETTERS: Record<string, (parts: UrlParts) => string> = {
 
 export function urls(): Overload[] {
   return [
-    func("url", [[STRING], URL], toUrl, { cost: scan, size: (size) => size }),
-    func("isURL", [[STRING], BOOL], (text) => succeeds(() => assertRequestUrl(text))),
+    func("url", [[STRING], URL], toUrl, { cost: scanCost, size: (size) => size }),
+    func("isURL", [[STRING], BOOL], (text) => requestUrlProblem(text) === undefined),
     ...Object.entries(GETTERS).map(([name, get]) => method(name, [[URL], STRING], ({ parts }) => get(parts))),
     method("getQuery", [[URL], mapOf(STRING, listOf(STRING))], ({ parts }) => parseQuery(parts.query.slice(1))),
   ];
+}
+
+function failingAsCel<T>(work: () => T, prefix = ""): T {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof UrlError) fail(prefix + error.message);
+    throw error;
+  }
 }

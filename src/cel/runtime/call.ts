@@ -23,7 +23,7 @@ function choose(overloads: readonly Overload[], values: readonly Datum[]): Overl
 }
 
 /** A call is paid for before it runs, so that the budget also bounds what it builds. */
-export function compileCall(name: string, overloads: readonly Overload[], args: readonly Evaluator[]): Evaluator {
+export function compileOverloads(name: string, overloads: readonly Overload[], args: readonly Evaluator[]): Evaluator {
   const [first, second] = args;
   const lazy = overloads.find(({ shortcut }) => shortcut !== undefined);
   if (lazy && first && second) {
@@ -39,9 +39,8 @@ export function compileCall(name: string, overloads: readonly Overload[], args: 
     for (const arg of args) values.push(arg(frame));
     const overload = choose(overloads, values);
     if (overload === undefined) {
-      return /^[^a-z]/.test(name)
-        ? noSuchOverload()
-        : fail(`no such overload: ${name}(${values.map(typeNameOf).join(", ")})`);
+      const isOperator = /^[^a-z]/.test(name);
+      return isOperator ? noSuchOverload() : fail(`no such overload: ${name}(${values.map(typeNameOf).join(", ")})`);
     }
     frame.charge(overload.charge?.(...values) ?? overload.cost?.(...values.map(sizeOf)) ?? 1);
     return overload.run(...values);

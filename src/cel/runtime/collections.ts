@@ -4,7 +4,7 @@ import { equals, Instance, numberIn, typeNameOf, type Datum } from "./value.js";
 /** Joining lists costs one unit whatever their size, so the cost budget alone does not bound them. */
 const MAX_LIST_SIZE = 10_000_000;
 
-/** A list is a view: its items are made when they are read. */
+/** A list is lazy: its items are made when they are read. */
 export class List extends Instance {
   readonly typeName = "list";
   /** Whether it comes from a variable. Such a list or map is never a zero value, even when empty. */
@@ -48,7 +48,7 @@ export class List extends Instance {
 }
 
 /** A map, or an object. */
-export abstract class Mapping extends Instance {
+export abstract class CelMap extends Instance {
   readonly typeName = "map";
   readonly isData: boolean = false;
   abstract keys(): Datum[];
@@ -64,7 +64,7 @@ export abstract class Mapping extends Instance {
   }
 
   equals(other: Datum): boolean {
-    if (!(other instanceof Mapping) || other.size !== this.size) return false;
+    if (!(other instanceof CelMap) || other.size !== this.size) return false;
     return this.keys().every((key) => other.has(key) && equals(this.get(key), other.get(key)));
   }
 }
@@ -74,7 +74,7 @@ export function describeKey(key: Datum): string {
 }
 
 /** A map that an expression made. Of two entries with one key, the later stays. */
-export class BuiltMap extends Mapping {
+export class BuiltMap extends CelMap {
   override readonly size: number;
   readonly #entries: Map<Datum, readonly [Datum, Datum]>;
 

@@ -1,12 +1,12 @@
-import { NEW_LIST, sorting } from "../cost/model.js";
+import { NEW_LIST, sortCost } from "../cost/model.js";
 import { EvaluationError, fail, noSuchOverload } from "../errors.js";
 import { sortByKeys } from "../library/list-extensions.js";
 import type { Comprehension } from "../syntax/ast.js";
-import { BuiltMap, describeKey, identityOf, List, Mapping } from "./collections.js";
+import { BuiltMap, describeKey, identityOf, List, CelMap } from "./collections.js";
 import type { Evaluator, Frame } from "./frame.js";
 import { Optional, typeNameOf, type Datum } from "./value.js";
 
-interface Parts {
+interface ComprehensionParts {
   readonly range: Evaluator;
   readonly filter: Evaluator | undefined;
   readonly body: Evaluator;
@@ -14,7 +14,10 @@ interface Parts {
   readonly slot: number;
 }
 
-/** `||` when `decisive` is true and `&&` when it is false: an error counts only if no operand is decisive. */
+/**
+ * `||` when `decisive` is true and `&&` when it is false. An error counts only if no operand is decisive, so `1 / 0 ==
+ * 1 || true` is true.
+ */
 export function decide(decisive: boolean, count: number, operand: (index: number) => Datum | undefined): boolean {
   let failure: EvaluationError | undefined;
   for (let index = 0; index < count; index++) {
@@ -43,22 +46,28 @@ function loopOver(range: Datum, { slots }: Frame, slot: number, hasTwo: boolean)
   if (range instanceof List) {
     const enter = (index: number): Datum => {
       if (hasTwo) slots[slot + 1] = range.at(index);
-      return (slots[slot] = hasTwo ? BigInt(index) : range.at(index));
+      const first = hasTwo ? BigInt(index) : range.at(index);
+      slots[slot] = first;
+      return first;
     };
     return { count: range.size, enter };
   }
-  if (!(range instanceof Mapping)) return fail(`got '${typeNameOf(range)}', expected iterable type`);
+  if (!(range instanceof CelMap)) return fail(`got '${typeNameOf(range)}', expected iterable type`);
   const keys = range.keys();
   const enter = (index: number): Datum => {
     const key = keys[index] ?? null;
     if (hasTwo) slots[slot + 1] = range.get(key);
-    return (slots[slot] = key);
+    slots[slot] = key;
+    return key;
   };
   return { count: keys.length, enter };
 }
 
-/** The costs are those of the loops that Kubernetes expands the macros into. */
-export function compileComprehension({ fold, variables }: Comprehension, parts: Parts): Evaluator {
+/**
+ * The costs are those of the loops that the macros expand into:
+ * https://github.com/google/cel-go/blob/v0.26.0/parser/macro.go
+ */
+export function compileComprehension({ fold, variables }: Comprehension, parts: ComprehensionParts): Evaluator {
   const { range, filter, body, slot } = parts;
   const start = (frame: Frame): Loop => {
     frame.charge(1);
@@ -102,7 +111,7 @@ export function compileComprehension({ fold, variables }: Comprehension, parts: 
     case "sort":
       return (frame) => {
         const pairs = collect(frame, NEW_LIST + 2);
-        frame.charge(sorting(pairs.length));
+        frame.charge(sortCost(pairs.length));
         return sortByKeys(pairs);
       };
     case "optional":
@@ -118,10 +127,10 @@ export function compileComprehension({ fold, variables }: Comprehension, parts: 
   }
 }
 
-function mergeMaps(maps: readonly Datum[]): Mapping {
+function mergeMaps(maps: readonly Datum[]): CelMap {
   const entries = new Map<Datum, [Datum, Datum]>();
   for (const map of maps) {
-    if (!(map instanceof Mapping)) return noSuchOverload();
+    if (!(map instanceof CelMap)) return noSuchOverload();
     for (const key of map.keys()) {
       if (entries.has(identityOf(key))) fail(`insert failed: key ${describeKey(key)} already exists`);
       entries.set(identityOf(key), [key, map.get(key)]);

@@ -1,17 +1,20 @@
 import type { Analysis } from "../check/checker.js";
 import { NEW_LIST, NEW_MAP } from "../cost/model.js";
-import { attempt, CompileError, EvaluationError, fail, noSuchOverload } from "../errors.js";
-import type { Call, Element, Expression, ListLiteral, MapLiteral, Name, Selection } from "../syntax/ast.js";
-import { compileCall } from "./call.js";
-import { BuiltMap, List, Mapping } from "./collections.js";
+import { valueOrError, CompileError, EvaluationError, fail, noSuchOverload } from "../errors.js";
+import type { CelCall, Element, Expression, ListLiteral, MapLiteral, Name, FieldSelection } from "../syntax/ast.js";
+import { compileOverloads } from "./call.js";
+import { BuiltMap, List, CelMap } from "./collections.js";
 import { compileComprehension, decide } from "./comprehension.js";
 import { Frame, type Evaluator } from "./frame.js";
 import { Optional, TypeValue, type Datum } from "./value.js";
 
 /** The names of the variables in reach. A variable's place in this list is its slot in the frame. */
-type Scope = readonly string[];
+type VariableNames = readonly string[];
 
-/** Kubernetes runs these at once on a constant, so one that fails is an error in the rule. */
+/**
+ * Kubernetes runs these at once on a constant, so one that fails, as `int("x")` does, is an error in the rule. See
+ * `decOptimize` in https://github.com/google/cel-go/blob/v0.26.0/interpreter/decorators.go.
+ */
 const CONVERSIONS = new Set([
   "bool",
   "bytes",
@@ -26,7 +29,7 @@ const CONVERSIONS = new Set([
 ]);
 
 /** Turns a checked expression into closures, which expect `variables` in the first slots of their frame. */
-export function compileEvaluator(root: Expression, analysis: Analysis, variables: Scope): Evaluator {
+export function compileEvaluator(root: Expression, analysis: Analysis, variables: VariableNames): Evaluator {
   return new Compiler(analysis).compile(root, variables);
 }
 
@@ -35,7 +38,7 @@ class Compiler {
 
   constructor(private readonly analysis: Analysis) {}
 
-  compile(node: Expression, scope: Scope): Evaluator {
+  compile(node: Expression, scope: VariableNames): Evaluator {
     switch (node.kind) {
       case "literal":
         return this.#constant(node.value);
@@ -52,7 +55,8 @@ class Compiler {
       }
       case "choice": {
         const condition = this.compile(node.condition, scope);
-        const [whenTrue, whenFalse] = [this.compile(node.whenTrue, scope), this.compile(node.whenFalse, scope)];
+        const whenTrue = this.compile(node.whenTrue, scope);
+        const whenFalse = this.compile(node.whenFalse, scope);
         return (frame) => {
           const choice = condition(frame);
           return choice === true ? whenTrue(frame) : choice === false ? whenFalse(frame) : noSuchOverload();
@@ -80,12 +84,12 @@ class Compiler {
   /** What has only constant parts is worked out once, and is free afterwards. */
   #fold(node: Expression, parts: readonly Evaluator[], evaluator: Evaluator): Evaluator {
     if (!parts.every((part) => this.#constants.has(part))) return evaluator;
-    const value = attempt(() => evaluator(new Frame(Infinity)));
+    const value = valueOrError(() => evaluator(new Frame(Infinity)));
     if (value instanceof EvaluationError) throw new CompileError(value.message, node.offset);
     return this.#constant(value);
   }
 
-  #name({ name }: Name, scope: Scope): Evaluator {
+  #name({ name }: Name, scope: VariableNames): Evaluator {
     const slot = scope.lastIndexOf(name);
     const type = slot < 0 ? new TypeValue(name) : undefined;
     return (frame) => {
@@ -96,18 +100,19 @@ class Compiler {
     };
   }
 
-  #call(node: Call, scope: Scope): Evaluator {
+  #call(node: CelCall, scope: VariableNames): Evaluator {
     const args = node.args.map((arg) => this.compile(arg, scope));
     const [first, second] = args;
+    // `x in [1, 2]` is free, because cel-go turns a constant list into a set.
     if (node.name === "@in" && first && second && this.#constants.has(second)) {
       const options = second(new Frame(0));
       if (options instanceof List) return (frame) => options.size > 0 && options.includes(first(frame));
     }
-    const evaluator = compileCall(node.name, this.analysis.overloadsOf(node), args);
+    const evaluator = compileOverloads(node.name, this.analysis.overloadsOf(node), args);
     return CONVERSIONS.has(node.name) ? this.#fold(node, args, evaluator) : evaluator;
   }
 
-  #list(node: ListLiteral, scope: Scope): Evaluator {
+  #list(node: ListLiteral, scope: VariableNames): Evaluator {
     const elements = node.elements.map((element) => ({ element, value: this.compile(element.value, scope) }));
     const parts = elements.map(({ value }) => value);
     return this.#fold(node, parts, (frame) => {
@@ -117,7 +122,7 @@ class Compiler {
     });
   }
 
-  #map(node: MapLiteral, scope: Scope): Evaluator {
+  #map(node: MapLiteral, scope: VariableNames): Evaluator {
     const elements = node.elements.map((element) => ({
       element,
       key: this.compile(element.key, scope),
@@ -128,7 +133,8 @@ class Compiler {
       frame.charge(NEW_MAP);
       const entries: [Datum, Datum][] = [];
       for (const { element, key, value } of elements) {
-        const [name, content] = [key(frame), contentOf(element, value(frame))];
+        const name = key(frame);
+        const content = contentOf(element, value(frame));
         if (content !== undefined) entries.push([name, content]);
       }
       return new BuiltMap(entries);
@@ -141,15 +147,15 @@ function contentOf({ isOptional }: Element, value: Datum): Datum | undefined {
   return value instanceof Optional ? value.value : fail("cannot initialize an optional element from a plain value");
 }
 
-function select({ field, mode }: Selection, operand: Evaluator): Evaluator {
+function select({ field, mode }: FieldSelection, operand: Evaluator): Evaluator {
   return (frame) => {
     const outer = operand(frame);
     const holder = outer instanceof Optional ? outer.value : outer;
-    if (mode === "presence") return holder instanceof Mapping && holder.has(field);
+    if (mode === "presence") return holder instanceof CelMap && holder.has(field);
     frame.charge(1);
     if (mode === "optional" || outer instanceof Optional) {
-      return new Optional(holder instanceof Mapping ? holder.find(field) : undefined);
+      return new Optional(holder instanceof CelMap ? holder.find(field) : undefined);
     }
-    return holder instanceof Mapping ? holder.get(field) : fail(`no such key: ${field}`);
+    return holder instanceof CelMap ? holder.get(field) : fail(`no such key: ${field}`);
   };
 }

@@ -1,7 +1,10 @@
-import { MILLISECOND, parseNanoseconds, SECOND } from "../../values/go/duration.js";
+import { MILLISECOND, parseNanoseconds, SECOND } from "../../go/duration.js";
+import { parseRfc3339 } from "../../go/time.js";
 import { fail, noSuchOverload } from "../errors.js";
-import { DURATION, TIMESTAMP } from "../types.js";
 import { checkedInt, compareScalars, Instance, type Datum } from "./value.js";
+
+export const DURATION_NAME = "google.protobuf.Duration";
+export const TIMESTAMP_NAME = "google.protobuf.Timestamp";
 
 abstract class Nanoseconds extends Instance {
   constructor(readonly nanoseconds: bigint) {
@@ -19,7 +22,7 @@ abstract class Nanoseconds extends Instance {
 }
 
 export class Duration extends Nanoseconds {
-  readonly typeName = DURATION.name;
+  readonly typeName = DURATION_NAME;
 
   constructor(nanoseconds: bigint) {
     super(checkedInt(nanoseconds));
@@ -31,7 +34,7 @@ export const EARLIEST = -62_135_596_800n * SECOND;
 const YEAR_10000 = 253_402_300_800n * SECOND;
 
 export class Timestamp extends Nanoseconds {
-  readonly typeName = TIMESTAMP.name;
+  readonly typeName = TIMESTAMP_NAME;
 
   /** `offset` is the zone that it was written in, in seconds east of UTC. Only printing shows it. */
   constructor(
@@ -69,20 +72,9 @@ export class Timestamp extends Nanoseconds {
   }
 }
 
-const RFC_3339 = /^(\d{4})-(\d\d)-(\d\d)T(\d\d?):(\d\d):(\d\d)(?:[.,](\d+))?(?:Z|([+-])(\d\d):(\d\d))$/;
-
-/** Reads RFC 3339 as Go does. */
 export function parseTimestamp(text: string): Timestamp | undefined {
-  const match = RFC_3339.exec(text);
-  if (match === null) return undefined;
-  const part = (index: number): number => Number(match[index] ?? 0);
-  const date = new Date(0);
-  date.setUTCFullYear(part(1), part(2) - 1, part(3));
-  if (date.getUTCMonth() !== part(2) - 1) return undefined;
-  if (part(4) > 23 || part(5) > 59 || part(6) > 59 || part(9) > 24 || part(10) > 60) return undefined;
-  const offset = (match[8] === "-" ? -60 : 60) * (part(9) * 60 + part(10));
-  const seconds = date.setUTCHours(part(4), part(5), part(6)) / 1000 - offset;
-  return new Timestamp(BigInt(seconds) * SECOND + BigInt((match[7] ?? "").slice(0, 9).padEnd(9, "0")), offset);
+  const instant = parseRfc3339(text);
+  return instant && new Timestamp(instant.nanoseconds, instant.offset);
 }
 
 export function parseDate(text: string): Timestamp | undefined {

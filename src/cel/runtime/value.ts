@@ -1,3 +1,4 @@
+import { compareBytes, countCharacters } from "../../go/bytes.js";
 import { compareStrings } from "../../values/value.js";
 import { fail, noSuchOverload } from "../errors.js";
 
@@ -80,12 +81,6 @@ export function sizeOf(value: Datum): number {
   return value instanceof Instance ? value.size : value.length;
 }
 
-const SURROGATE_PAIRS = /[\ud800-\udbff][\udc00-\udfff]/g;
-
-export function countCharacters(text: string): number {
-  return text.length - (text.match(SURROGATE_PAIRS)?.length ?? 0);
-}
-
 export function numberIn(value: Datum): bigint | number | undefined {
   if (typeof value === "bigint" || typeof value === "number") return value;
   return value instanceof Uint ? value.value : undefined;
@@ -110,17 +105,18 @@ export function equals(left: Datum, right: Datum): boolean {
   if (left === null || right === null || typeof left === "string" || typeof left === "boolean") return left === right;
   if (typeof left !== "object") return isNumberEqual(left, right);
   if (left instanceof Instance) return left.equals(right);
-  return right instanceof Uint8Array && Buffer.compare(left, right) === 0;
+  return right instanceof Uint8Array && compareBytes(left, right) === 0;
 }
 
 export function compare(left: Datum, right: Datum): number {
-  const [first, second] = [numberIn(left), numberIn(right)];
+  const first = numberIn(left);
+  const second = numberIn(right);
   if (first !== undefined && second !== undefined) {
     const order = compareNumbers(first, second);
     return Number.isNaN(order) ? fail("NaN values cannot be ordered") : order;
   }
   if (typeof left === "string" && typeof right === "string") return compareStrings(left, right);
   if (typeof left === "boolean" && typeof right === "boolean") return compareScalars(left, right);
-  if (left instanceof Uint8Array && right instanceof Uint8Array) return Buffer.compare(left, right);
+  if (left instanceof Uint8Array && right instanceof Uint8Array) return compareBytes(left, right);
   return (left instanceof Instance ? left.compare?.(right) : undefined) ?? noSuchOverload();
 }

@@ -1,23 +1,24 @@
 import type { Datum } from "../runtime/value.js";
 
-export type Expression = Literal | Name | Selection | Call | Logic | Choice | ListLiteral | MapLiteral | Comprehension;
+export type Expression =
+  Literal | Name | FieldSelection | CelCall | Logic | Conditional | ListLiteral | MapLiteral | Comprehension;
 
-interface Placed {
+interface CelNode {
   readonly offset: number;
 }
 
-interface Literal extends Placed {
+interface Literal extends CelNode {
   readonly kind: "literal";
   readonly value: Datum;
 }
 
-export interface Name extends Placed {
+export interface Name extends CelNode {
   readonly kind: "name";
   readonly name: string;
 }
 
 /** `a.b`, `a.?b` or `has(a.b)`. */
-export interface Selection extends Placed {
+export interface FieldSelection extends CelNode {
   readonly kind: "selection";
   readonly operand: Expression;
   readonly field: string;
@@ -25,20 +26,20 @@ export interface Selection extends Placed {
 }
 
 /** A function or an operator. A method's receiver is its first argument. */
-export interface Call extends Placed {
+export interface CelCall extends CelNode {
   readonly kind: "call";
   readonly name: string;
   readonly isMethod: boolean;
   readonly args: readonly Expression[];
 }
 
-interface Logic extends Placed {
+interface Logic extends CelNode {
   readonly kind: "logic";
   readonly operator: "&&" | "||";
   readonly operands: readonly Expression[];
 }
 
-interface Choice extends Placed {
+interface Conditional extends CelNode {
   readonly kind: "choice";
   readonly condition: Expression;
   readonly whenTrue: Expression;
@@ -51,12 +52,12 @@ export interface Element {
   readonly isOptional: boolean;
 }
 
-export interface ListLiteral extends Placed {
+export interface ListLiteral extends CelNode {
   readonly kind: "list";
   readonly elements: readonly Element[];
 }
 
-export interface MapLiteral extends Placed {
+export interface MapLiteral extends CelNode {
   readonly kind: "map";
   readonly elements: readonly (Element & { readonly key: Expression })[];
 }
@@ -65,7 +66,7 @@ export interface MapLiteral extends Placed {
 export type Fold = "all" | "exists" | "one" | "list" | "map" | "entries" | "sort" | "optional" | "flatOptional";
 
 /** A macro that binds variables to the parts of its range: of a list, a map or an optional. */
-export interface Comprehension extends Placed {
+export interface Comprehension extends CelNode {
   readonly kind: "comprehension";
   readonly fold: Fold;
   readonly range: Expression;

@@ -1,6 +1,8 @@
+import { unescapeLetter } from "../../go/quote.js";
+import { bytesOf, textOfBytes } from "../../host/index.js";
 import { CompileError } from "../errors.js";
 
-export type Token = { readonly text: string; readonly offset: number } & (
+export type CelToken = { readonly text: string; readonly offset: number } & (
   | { readonly kind: "word" | "symbol" | "int" | "uint" | "double" | "end" }
   | { readonly kind: "quoted"; readonly value: string | Uint8Array }
 );
@@ -21,7 +23,7 @@ function matchAt(pattern: RegExp, source: string, offset: number): RegExpExecArr
 }
 
 /** The token at or after an offset. */
-export function readToken(source: string, from: number): Token {
+export function readToken(source: string, from: number): CelToken {
   let offset = from;
   while (matchAt(SPACE, source, offset) !== null) offset = SPACE.lastIndex;
   if (offset >= source.length) return { kind: "end", text: "", offset };
@@ -35,7 +37,7 @@ export function readToken(source: string, from: number): Token {
   throw new CompileError(`Syntax error: unexpected ${JSON.stringify(character)}`, offset);
 }
 
-function readQuoted(source: string, opening: RegExpExecArray): Token {
+function readQuoted(source: string, opening: RegExpExecArray): CelToken {
   const [prefix, bytes, raw, quote = ""] = opening;
   const offset = opening.index;
   const start = offset + prefix.length;
@@ -48,18 +50,17 @@ function readQuoted(source: string, opening: RegExpExecArray): Token {
   }
   // Bytes are held as one character each until the escapes are gone.
   const written = source.slice(start, end).replace(/\r\n?/g, "\n");
-  const body = bytes ? Buffer.from(written).toString("latin1") : written;
+  const body = bytes ? textOfBytes(bytesOf(written), "latin1") : written;
   const content = raw ? body : unescape(body, { isBytes: Boolean(bytes), offset });
-  const value = bytes ? Buffer.from(content, "latin1") : content;
+  const value = bytes ? bytesOf(content, "latin1") : content;
   return { kind: "quoted", text: source.slice(offset, end + quote.length), offset, value };
 }
 
 const ESCAPE = /\\(?:([abfnrtv\\?"'`])|([0-3][0-7]{2})|[xX]([\da-fA-F]{2})|u([\da-fA-F]{4})|U([\da-fA-F]{8}))?/g;
-export const CONTROLS: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
 
 function unescape(body: string, { isBytes, offset }: { isBytes: boolean; offset: number }): string {
   return body.replace(ESCAPE, (_, letter?: string, octal?: string, hex?: string, short?: string, long?: string) => {
-    if (letter !== undefined) return CONTROLS[letter] ?? letter;
+    if (letter !== undefined) return unescapeLetter(letter);
     const code = octal === undefined ? parseInt(hex ?? (isBytes ? "" : (short ?? long ?? "")), 16) : parseInt(octal, 8);
     if (code < 0xd800 || (code > 0xdfff && code <= 0x10ffff)) return String.fromCodePoint(code);
     throw new CompileError("Syntax error: a string has an invalid escape; write \\\\ for a backslash", offset);

@@ -1,5 +1,5 @@
 import { CompileError } from "../errors.js";
-import type { Call, Expression, Fold } from "./ast.js";
+import type { CelCall, Expression, Fold } from "./ast.js";
 
 /** By name and number of arguments: the fold, and how many of the arguments are variables. */
 const MACROS = new Map<string, readonly [Fold, number]>([
@@ -25,7 +25,7 @@ const MACROS = new Map<string, readonly [Fold, number]>([
 ]);
 
 /** What a call stands for: itself, unless it is a macro. */
-export function expandMacro(call: Call): Expression {
+export function expandMacro(call: CelCall): Expression {
   const { name, offset } = call;
   const [first, ...rest] = call.args;
   if (first === undefined) return call;

@@ -1,10 +1,14 @@
 import { CompileError } from "../errors.js";
-import { countCharacters, fitsInt, MAX_UINT, Uint, type Datum } from "../runtime/value.js";
+import { countCharacters } from "../../go/bytes.js";
+import { fitsInt, MAX_UINT, Uint, type Datum } from "../runtime/value.js";
 import { childrenOf, type Element, type Expression } from "./ast.js";
-import { readToken, type Token } from "./lexer.js";
+import { readToken, type CelToken } from "./lexer.js";
 import { expandMacro } from "./macros.js";
 
-/** Both limits are those of Kubernetes. Every walk over an expression may recurse this deep. */
+/**
+ * Both limits are cel-go's: https://github.com/google/cel-go/blob/v0.26.0/parser/parser.go
+ * Every walk over an expression may recurse this deep.
+ */
 const MAX_DEPTH = 250;
 const MAX_LENGTH = 100_000;
 
@@ -28,11 +32,11 @@ const BINARY_OPERATORS = [
 ];
 
 /** `isDeclared` tells a name with dots in it, such as `sets.contains`, from a field or a method. */
-export function parse(source: string, isDeclared: (name: string) => boolean): Expression {
+export function parseExpression(source: string, isDeclared: (name: string) => boolean): Expression {
   if (countCharacters(source) > MAX_LENGTH) {
     throw new CompileError(`the expression is longer than ${MAX_LENGTH} characters`, 0);
   }
-  const root = new Parser(source, isDeclared).whole();
+  const root = new CelParser(source, isDeclared).whole();
   assertShallow(root, 0);
   return root;
 }
@@ -57,8 +61,8 @@ function operator(name: string, args: Expression[], offset: number): Expression 
   return { kind: "call", name, isMethod: false, args, offset };
 }
 
-class Parser {
-  private token: Token;
+class CelParser {
+  private token: CelToken;
   private depth = 0;
 
   constructor(
@@ -74,11 +78,11 @@ class Parser {
     return root;
   }
 
-  private peek(): Token {
+  private peek(): CelToken {
     return readToken(this.source, this.token.offset + this.token.text.length);
   }
 
-  private next(): Token {
+  private next(): CelToken {
     const current = this.token;
     this.token = this.peek();
     return current;

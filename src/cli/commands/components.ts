@@ -5,7 +5,7 @@ import { addClusterFlags, type ClusterFlags, connect } from "../cluster.js";
 import { addExamples, outputFlag } from "../flags.js";
 import { printable, printJson, printNotice, printTable, printWarnings } from "../output.js";
 
-interface Flags extends ClusterFlags {
+interface ComponentsFlags extends ClusterFlags {
   output: "text" | "json";
 }
 
@@ -15,7 +15,7 @@ export function configure(command: Command): void {
   addExamples(command, "cozyschema components wordpress -n blog");
 }
 
-async function showComponents(name: string, flags: Flags): Promise<void> {
+async function showComponents(name: string, flags: ComponentsFlags): Promise<void> {
   const { client, namespace } = connect(flags);
   const list = await listComponents(client, name, { ...flags, namespace });
   printWarnings(list.warnings);

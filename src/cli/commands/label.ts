@@ -1,23 +1,23 @@
 import { type Command, Option } from "commander";
-import type { ConvertedFile } from "../../authoring/convert/convert-file.js";
 import { documentsOf } from "../../authoring/convert/documents.js";
-import { type Input, STDIN } from "../../authoring/convert/inputs.js";
-import { toFileChanges, toYamlStream } from "../../authoring/convert/output.js";
+import type { InputFile } from "../../authoring/convert/input.js";
+import { type ConvertedFile, toYamlStream } from "../../authoring/convert/output.js";
+import { STDIN } from "../../authoring/convert/read-inputs.js";
+import { rewrittenText } from "../../authoring/convert/rewrite.js";
 import { writeFiles } from "../../authoring/files/write-files.js";
 import { parseObjectName } from "../../relations/kind-names.js";
 import { labelInCluster } from "../../relations/label-cluster.js";
 import { labelManifests } from "../../relations/label-manifests.js";
 import { type Assignment, isAlreadyLabelled, type LabelRequest } from "../../relations/label-plan.js";
-import { describeObject } from "../../relations/member.js";
-import { CozyschemaError } from "../../values/errors.js";
-import { decodeText } from "../../values/text.js";
+import { describeMember } from "../../relations/member.js";
+import { CozyschemaError } from "../../errors/errors.js";
 import { clone, isMap } from "../../values/value.js";
 import { addClusterFlags, type ClusterFlags, connect, parseNamespace } from "../cluster.js";
 import { addExamples } from "../flags.js";
 import { manifestsFlag, readManifestFiles } from "../manifests.js";
 import { print, printable, printNotice, printWarnings } from "../output.js";
 
-interface Flags extends ClusterFlags {
+interface LabelFlags extends ClusterFlags {
   parent?: string;
   parentNamespace?: string;
   fromOwners?: boolean;
@@ -27,7 +27,7 @@ interface Flags extends ClusterFlags {
   dryRun?: boolean;
 }
 
-type Request = Flags & LabelRequest;
+type LabelCommand = LabelFlags & LabelRequest;
 
 export function configure(command: Command): void {
   const fromOwners = new Option(
@@ -43,7 +43,7 @@ export function configure(command: Command): void {
     .addOption(manifestsFlag())
     .option("--in-place", "rewrite the manifests instead of printing them")
     .option("--dry-run", "only say what would change");
-  addClusterFlags(command).action((objects: string[], flags: Flags) => label({ ...flags, objects }));
+  addClusterFlags(command).action((objects: string[], flags: LabelFlags) => label({ ...flags, objects }));
   addExamples(
     command,
     "cozyschema label cm/settings --parent deploy/web -n blog",
@@ -52,7 +52,7 @@ export function configure(command: Command): void {
   );
 }
 
-async function label(request: Request): Promise<void> {
+async function label(request: LabelCommand): Promise<void> {
   const { objects, parent, fromOwners, filename, inPlace } = request;
   const refuse = (detail: string): never => {
     throw new CozyschemaError("usage", detail);
@@ -61,57 +61,55 @@ async function label(request: Request): Promise<void> {
   if (parent !== undefined && objects.length === 0 && filename === undefined)
     refuse("name the objects to label, as KIND/NAME");
   if (inPlace && (filename === undefined || filename.includes(STDIN))) refuse("--in-place needs files, given with -f");
-  for (const object of [...objects, parent ?? []].flat()) parseObjectName(object);
+  // A name that is not KIND/NAME is refused before anything is read.
+  for (const object of objects) parseObjectName(object);
+  if (parent !== undefined) parseObjectName(parent);
   await (filename === undefined ? labelLive(request) : labelFiles(filename, request));
 }
 
-async function labelLive(request: Request): Promise<void> {
+async function labelLive(request: LabelCommand): Promise<void> {
   const { client, namespace } = connect(request);
   const { outcomes, warnings } = await labelInCluster(client, { ...request, namespace });
   printWarnings(warnings);
   const failures = outcomes.filter(({ error }) => error !== undefined);
-  for (const { child, error } of failures) printNotice(printable(`error: ${describeObject(child)}: ${error}`));
+  for (const { child, error } of failures) printNotice(printable(`error: ${describeMember(child)}: ${error}`));
   if (failures.length > 0) process.exitCode = 1;
   else if (outcomes.length === 0) printNotice("Found nothing to label.");
-  report(
-    outcomes.filter(({ error }) => error === undefined),
-    request,
-  );
+  const successes = outcomes.filter(({ error }) => error === undefined);
+  printAssignments(successes, request);
 }
 
-async function labelFiles(paths: string[], request: Request): Promise<void> {
+async function labelFiles(paths: string[], request: LabelCommand): Promise<void> {
   const files = await readManifestFiles(paths);
   const values = files.flatMap(({ documents }) => documents.map(({ value }) => value));
   const { assignments, warnings, edit } = labelManifests(values, request);
   printWarnings(warnings);
   if (assignments.length === 0) printNotice("Found nothing to label.");
-  const changes = await toFileChanges(
-    files.map(({ input, documents }) => ({
-      input,
-      documents: documents.map((document) => {
-        const { value, locate } = document;
-        return { ...document, result: isMap(value) ? edit(clone(value), locate) : undefined };
-      }),
-    })),
-  );
-  if (request.inPlace && !request.dryRun) await writeFiles(changes);
-  if (request.inPlace || request.dryRun) return report(assignments, request);
-
-  const edited = files.map(({ input }) => {
-    const content = changes.find(({ path }) => path === input.path)?.content ?? input.text;
-    return { ...input, text: typeof content === "string" ? content : decodeText(content) };
+  const edited = files.map(({ input, documents }) => {
+    const labelled = documents.map((document) => {
+      const { value, locate } = document;
+      return { ...document, result: isMap(value) ? edit(clone(value), locate) : undefined };
+    });
+    return { ...input, text: rewrittenText({ input, documents: labelled }).text };
   });
+  const changed = edited.filter(({ text }, index) => text !== files[index]?.input.text);
+  if (request.inPlace && !request.dryRun) {
+    await writeFiles(changed.map(({ path, text, encode }) => ({ path, content: encode(text) })));
+  }
+  if (request.inPlace || request.dryRun) return printAssignments(assignments, request);
+
   const [only] = edited.length === 1 ? edited : [];
-  const asWritten = (input: Input): ConvertedFile => ({
+  const asWritten = (input: InputFile): ConvertedFile => ({
     input,
     documents: documentsOf(input).map((document) => ({ ...document, result: undefined })),
   });
   print(only?.text ?? toYamlStream(edited.map(asWritten)));
 }
 
-function report(assignments: readonly Assignment[], { dryRun }: Request): void {
+function printAssignments(assignments: readonly Assignment[], { dryRun }: LabelCommand): void {
+  const verbOfChange = dryRun ? "would get" : "now has";
   for (const assignment of assignments) {
-    const verb = isAlreadyLabelled(assignment) ? "already has" : dryRun ? "would get" : "now has";
-    print(printable(`${describeObject(assignment.child)} ${verb} the parent ${describeObject(assignment.parent)}`));
+    const verb = isAlreadyLabelled(assignment) ? "already has" : verbOfChange;
+    print(printable(`${describeMember(assignment.child)} ${verb} the parent ${describeMember(assignment.parent)}`));
   }
 }

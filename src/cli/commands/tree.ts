@@ -7,7 +7,7 @@ import { addExamples, outputFlag } from "../flags.js";
 import { manifestsFlag, readManifestFiles } from "../manifests.js";
 import { print, printable, printJson, printTable, printWarnings } from "../output.js";
 
-interface Flags extends ClusterFlags {
+interface TreeFlags extends ClusterFlags {
   filename?: string[];
   up?: boolean;
   output: "text" | "json" | "mermaid" | "dot";
@@ -28,7 +28,8 @@ export function configure(command: Command): void {
   );
 }
 
-async function showTree(object: string, flags: Flags): Promise<void> {
+async function showTree(object: string, flags: TreeFlags): Promise<void> {
+  // A name that is not KIND/NAME is refused before anything is read.
   parseObjectName(object);
   const { root, warnings } = await findTree(object, flags);
   printWarnings(warnings);
@@ -37,15 +38,12 @@ async function showTree(object: string, flags: Flags): Promise<void> {
   else print(printable(flags.output === "dot" ? drawDot(root, flags) : drawMermaid(root, flags)));
 }
 
-async function findTree(object: string, flags: Flags): Promise<Tree> {
+async function findTree(object: string, flags: TreeFlags): Promise<Tree> {
   if (flags.filename === undefined) {
     const { client, namespace } = connect(flags);
     return readTree(client, object, { ...flags, namespace });
   }
   const files = await readManifestFiles(flags.filename);
-  return treeOfManifests(
-    files.flatMap(({ documents }) => documents.map(({ value }) => value)),
-    object,
-    flags,
-  );
+  const values = files.flatMap(({ documents }) => documents.map(({ value }) => value));
+  return treeOfManifests(values, object, flags);
 }

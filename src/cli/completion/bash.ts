@@ -1,4 +1,4 @@
-import { type Completable, type Flag, quote } from "./model.js";
+import { type Completable, type Flag, shellQuote } from "./model.js";
 
 /** Works in bash 3.2, and without the bash-completion package. When it offers nothing, bash offers paths. */
 export function bashScript(program: Completable, commands: readonly Completable[]): string {
@@ -21,7 +21,7 @@ function branch(name: string, { flags, operands }: Completable): string {
   const valued = flags.filter(({ value }) => value !== undefined);
   const names = flags.flatMap((flag) => flag.names);
   return [
-    `    ${quote(name)})`,
+    `    ${shellQuote(name)})`,
     "      case $flag in",
     ...valued.map((flag) => `        ${flag.names.join("|")}) ${offer(flag.value)} ;;`),
     `        *) if [[ $word == -* ]]; then ${offer(names)}; else ${offer(operands)}; fi ;;`,
@@ -32,5 +32,5 @@ function branch(name: string, { flags, operands }: Completable): string {
 function offer(value: Flag["value"]): string {
   if (value === "path") return "words=";
   const words = typeof value === "object" ? value : [];
-  return `words=${quote(words.join(" "))}; compopt +o default 2>/dev/null`;
+  return `words=${shellQuote(words.join(" "))}; compopt +o default 2>/dev/null`;
 }

@@ -1,4 +1,4 @@
-import { type Completable, type Flag, quote } from "./model.js";
+import { type Completable, type Flag, shellQuote } from "./model.js";
 
 /** Can be sourced, or saved as `_cozyschema` in a folder of `fpath`. */
 export function zshScript(program: Completable, commands: readonly Completable[]): string {
@@ -6,7 +6,7 @@ export function zshScript(program: Completable, commands: readonly Completable[]
 _cozyschema() {
   if ((CURRENT == 2)); then
     if [[ $PREFIX == -* ]]; then ${argumentsCall(program)}; return; fi
-    local -a names=(${commands.map(({ name, summary }) => quote(`${name}:${summary}`)).join(" ")})
+    local -a names=(${commands.map(({ name, summary }) => shellQuote(`${name}:${summary}`)).join(" ")})
     _describe command names
     return
   fi
@@ -28,7 +28,7 @@ function argumentsCall({ flags, operands }: Completable): string {
     }),
   );
   if (operands !== undefined) specs.push(`*${action(operands)}`);
-  return ["_arguments", ...specs.map(quote)].join(" \\\n      ");
+  return ["_arguments", ...specs.map(shellQuote)].join(" \\\n      ");
 }
 
 function action(value: Flag["value"]): string {

@@ -1,151 +1,155 @@
 import type { SchemaNode } from "../../schema/types.js";
-import { listAt } from "../../values/path.js";
+import { CozyschemaError } from "../../errors/errors.js";
+import { collectIds, idsOf, isIdentical, type ItemId, withIds, withIdsOf } from "../../values/item-ids.js";
 import { shapeOfKey } from "../../values/shape.js";
 import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../../values/value.js";
-import { invert, isAscending, matchByKey, matchEdited, matchProjected } from "./match-items.js";
-import { hasNumberedNames, sparingOwnName, withoutName } from "./numbered-names.js";
+import { arrange, type ArrangedItem } from "./arrange.js";
+import type { Edit } from "./edit.js";
+import { invert, matchByKey, matchEdited, matchProjected } from "./match-items.js";
+import { findMovedItems, type MovedItems } from "./moved-items.js";
+import { hasNumberedNames, withoutRenumbering, withoutName } from "./numbered-names.js";
+import { remainderOfField, remainderOfGroup } from "./remainder.js";
 import { inSpellingOf } from "./respelled-keys.js";
 
-/** An edit, as the values before and after it. */
-export interface Edit<T> {
-  before: T;
-  after: T;
-  /** For an edit that a template has converted: whether a text is one that its author did not write. */
-  isMadeUp?: ((text: string) => boolean) | undefined;
+interface EditContext {
+  movedItems: MovedItems;
+  /** Whether a text is one that a template made up, and the edit's author did not write. */
+  isMadeUp: (text: string) => boolean;
 }
 
 /**
  * Applies an edit to `whole`, of which the edit's author saw only `edit.before`. What the edit does not touch stays as
- * it is in `whole`; where both differ from `before`, the edit wins.
+ * it is in `whole`; where both differ from `before`, the edit wins. Items are followed by their ids.
  */
-export function applyEdit(whole: Values, edit: Edit<Values>, node: SchemaNode | undefined): Values {
-  const { before, after, isMadeUp } = node?.additional ? inSpellingOf(whole, edit) : edit;
-  const result: Values = {};
-  for (const key of new Set([...Object.keys(whole), ...Object.keys(after)])) {
-    const current = getOwn(whole, key);
-    const part = { before: getOwn(before, key), after: getOwn(after, key), isMadeUp };
-    const field = node?.properties.get(key);
-    const isFieldRemoved = field !== undefined && part.before !== undefined && part.after === undefined;
-    const value = isFieldRemoved
-      ? remainder(current, part.before, field)
-      : editValue(current, part, shapeOfKey(node, key));
-    if (value !== undefined) setOwn(result, key, value);
-  }
-  return result;
+export function applyEdit(
+  whole: Values,
+  edit: Edit<Values>,
+  root: SchemaNode,
+  isMadeUp: EditContext["isMadeUp"] = () => false,
+): Values {
+  return editMap(whole, edit, root, { movedItems: findMovedItems(whole, edit, root), isMadeUp });
 }
 
-function editValue(whole: Value | undefined, edit: Edit<Value | undefined>, node?: SchemaNode): Value | undefined {
-  const { before, after, isMadeUp } = edit;
-  if (isEqual(before, after)) return whole;
-  if (isMap(whole) && isMap(after))
-    return applyEdit(whole, { before: isMap(before) ? before : {}, after, isMadeUp }, node);
-  if (Array.isArray(whole) && Array.isArray(after) && !isEqual(before, whole)) {
-    return editList(whole, { before: Array.isArray(before) ? before : [], after, isMadeUp }, node);
+function editValue(
+  whole: Value | undefined,
+  { before, after }: Edit<Value | undefined>,
+  node: SchemaNode | undefined,
+  context: EditContext,
+): Value | undefined {
+  if (isIdentical(before, after)) return whole;
+  // A map or list that is new is edited from an empty one, because it may hold items that have moved here.
+  if (isMap(after)) {
+    const current = isMap(whole) ? whole : {};
+    const seen = isMap(whole) && isMap(before) ? before : {};
+    return editMap(current, { before: seen, after }, node, context);
   }
-  return after;
+  if (!Array.isArray(after)) return after;
+  const current = Array.isArray(whole) ? whole : [];
+  const seen = Array.isArray(whole) && Array.isArray(before) ? before : [];
+  const hidesNothing = after.every((item) => typeof item !== "object") && isIdentical(current, seen);
+  return hidesNothing ? after : editList(current, { before: seen, after }, node, context);
+}
+
+function editMap(whole: Values, edit: Edit<Values>, node: SchemaNode | undefined, context: EditContext): Values {
+  const { before, after } = node?.additional ? inSpellingOf(whole, edit) : edit;
+  const wholeIds = idsOf(whole);
+  const beforeIds = idsOf(before);
+  const afterIds = idsOf(after);
+  const result: Values = {};
+  const ids: [string, ItemId | undefined][] = [];
+  for (const key of new Set([...Object.keys(whole), ...Object.keys(after)])) {
+    const field = node?.properties.get(key);
+    const child = shapeOfKey(node, key);
+    const item = getOwn(after, key);
+    const oldId = beforeIds?.get(key);
+    const id = afterIds?.get(key);
+    let current = getOwn(whole, key);
+    let seen = getOwn(before, key);
+    let keptId = wholeIds?.get(key) ?? id;
+    let value: Value | undefined;
+    if (seen !== undefined && item === undefined) {
+      value = field ? remainderOfField(current, seen, field) : remainderOfGroup(current, seen, child, oldId);
+    } else {
+      // Hidden fields belong to an item, not to its key. If a template keys disks by their index, removing the first
+      // disk puts the second under the key `0`. It brings its own hidden fields, and gets none of the first one's.
+      const isOtherItem =
+        !field && typeof id === "number" && id !== oldId && (typeof oldId === "number" || seen === undefined);
+      const moved = isOtherItem ? context.movedItems(id, child) : undefined;
+      if (moved || (isOtherItem && seen !== undefined)) {
+        current = moved?.whole;
+        seen = moved?.before;
+        keptId = id;
+      }
+      value = editValue(current, { before: seen, after: item }, child, context);
+    }
+    if (value !== undefined) setOwn(result, key, value);
+    if (value !== undefined && keptId !== undefined) ids.push([key, keptId]);
+  }
+  return withIds(result, (wholeIds ?? afterIds) && collectIds(ids));
 }
 
 /**
- * What stays of a field that an edit removes. An item takes its hidden fields with it, but a field only holds what is
- * in it, and a template may leave it out as soon as all that it knows there is gone.
+ * Three lists are matched with each other. `xOfY[i]` is the index in `x` of the item at index `i` of `y`:
+ *
+ *     whole   a HIDDEN b     wholeOfBefore  [0, 2]
+ *     before  a b            afterOfBefore  [undefined, 0]
+ *     after   b c            beforeOfAfter  [1, undefined]
  */
-function remainder(whole: Value | undefined, seen: Value | undefined, node: SchemaNode): Value | undefined {
-  if (Array.isArray(whole) && Array.isArray(seen)) {
-    const items = editList(whole, { before: seen, after: [] }, node);
-    return items.length > 0 ? items : undefined;
+function editList(whole: Value[], edit: Edit<Value[]>, node: SchemaNode | undefined, context: EditContext): Value[] {
+  const { before, after } = edit;
+  const isNumbered = hasNumberedNames([before, after], context.isMadeUp);
+  const comparable = (list: Value[]): Value[] => (isNumbered ? withIdsOf(list, list.map(withoutName)) : list);
+  const wholeOfBefore = matchProjected(comparable(before), comparable(whole), node);
+  const { matches: afterOfBefore, ambiguous } = matchEdited(comparable(before), comparable(after), node);
+  const hasHiddenValues = (inBefore: number): boolean =>
+    !isEqual(before[inBefore], whole[wholeOfBefore[inBefore] ?? -1] ?? before[inBefore]);
+  if (ambiguous.some(hasHiddenValues)) {
+    const detail = "it is not clear which item of a list is which after this edit; change one item at a time";
+    throw new CozyschemaError("cannot-preserve", detail);
   }
-  if (!isMap(whole) || !isMap(seen)) return undefined;
-  const hidden: Values = {};
-  for (const [key, value] of Object.entries(whole)) {
-    const [field, shown] = [node.properties.get(key), getOwn(seen, key)];
-    const isHidden = shown === undefined || (!isEqual(value, shown) && isEqual(shown, field?.default));
-    const kept = isHidden ? value : field && remainder(value, shown, field);
-    if (kept !== undefined) setOwn(hidden, key, kept);
-  }
-  return isComplete(hidden, node) && Object.keys(hidden).length > 0 ? hidden : undefined;
-}
-
-/** Whether an object has its required fields, once it has its defaults. */
-function isComplete(object: Values, node: SchemaNode): boolean {
-  return listAt(node.source, "required").every(
-    (key) => typeof key !== "string" || Object.hasOwn(object, key) || node.properties.get(key)?.default !== undefined,
-  );
-}
-
-/** The values with an empty object in each field where only `fuller` has an object, and an empty one is complete. */
-export function withEmptyObjects(values: Values, fuller: Values, node: SchemaNode): Values {
-  const result = { ...values };
-  for (const [key, full] of Object.entries(fuller)) {
-    const field = shapeOfKey(node, key);
-    if (field === undefined || !isMap(full)) continue;
-    const value = getOwn(values, key);
-    if (isMap(value)) setOwn(result, key, withEmptyObjects(value, full, field));
-    else if (value === undefined && node.properties.has(key) && isComplete({}, field)) setOwn(result, key, {});
-  }
-  return result;
-}
-
-/** An item of the result, with where it stood in the whole list and where it stands in the edited one. */
-interface Placed {
-  value: Value;
-  inWhole: number | undefined;
-  inAfter: number | undefined;
-}
-
-function editList(whole: Value[], edit: Edit<Value[]>, node: SchemaNode | undefined): Value[] {
-  const { before, after, isMadeUp } = edit;
-  const isNumbered = hasNumberedNames(edit);
-  const telling = (list: Value[]): Value[] => (isNumbered ? list.map(withoutName) : list);
-  const wholeOfBefore = matchProjected(telling(before), telling(whole), node);
-  const afterOfBefore = matchEdited(telling(before), telling(after), node);
   const beforeOfWhole = invert(wholeOfBefore, whole.length);
   const beforeOfAfter = invert(afterOfBefore, after.length);
-  const wholeByKey = matchByKey(telling(after), whole, node) ?? [];
+  const mayAddHiddenItem = beforeOfWhole.includes(undefined) && beforeOfAfter.includes(undefined);
+  const wholeOfAfterByKey = (mayAddHiddenItem && matchByKey(comparable(after), whole, node)) || [];
+  const wholeIds = idsOf(whole);
+  const beforeIds = idsOf(before);
+  const afterIds = idsOf(after);
 
-  const edited: Placed[] = [];
-  after.forEach((item, inAfter) => {
+  const edited: ArrangedItem[] = [];
+  for (const [inAfter, item] of after.entries()) {
     const inBefore = beforeOfAfter[inAfter];
-    // An item that the edit adds may be there already, unseen.
-    const namesake = wholeByKey[inAfter];
-    const unseen = namesake !== undefined && beforeOfWhole[namesake] === undefined ? namesake : undefined;
-    const inWhole = inBefore === undefined ? unseen : wholeOfBefore[inBefore];
-    const [current, seen] = [itemAt(whole, inWhole), itemAt(before, inBefore)];
-    const change = { before: seen, after: item, isMadeUp };
-    const value = editValue(current, isNumbered ? sparingOwnName(current, change) : change, node?.items);
+    // An item that the edit adds may have the key of a hidden one, which it then edits. Or it comes from another list.
+    const sameKey = wholeOfAfterByKey[inAfter];
+    const hiddenWithSameKey = sameKey !== undefined && beforeOfWhole[sameKey] === undefined ? sameKey : undefined;
+    const inWhole = inBefore === undefined ? hiddenWithSameKey : wholeOfBefore[inBefore];
+    const isNewHere = inBefore === undefined && inWhole === undefined;
+    const moved = isNewHere ? context.movedItems(afterIds?.get(inAfter), node?.items) : undefined;
+    const current = moved ? moved.whole : whole[inWhole ?? -1];
+    const itemEdit = { before: moved ? moved.before : before[inBefore ?? -1], after: item };
+    const value = editValue(
+      current,
+      isNumbered ? withoutRenumbering(current, itemEdit) : itemEdit,
+      node?.items,
+      context,
+    );
     if (value !== undefined) edited.push({ value, inWhole, inAfter });
-  });
-  const taken = new Set(edited.map(({ inWhole }) => inWhole));
-  const hidden = whole
-    .map((value, inWhole) => ({ value, inWhole, inAfter: undefined }))
-    .filter(({ inWhole }) => beforeOfWhole[inWhole] === undefined && !taken.has(inWhole));
-
-  const isOrderHidden = !isAscending(wholeOfBefore) && isAscending(afterOfBefore);
-  // A new item in the place of a removed one leads the hidden items that followed that one.
-  const inVacatedPlace = (item: Placed): Placed => {
-    const isVacated = item.inWhole === undefined && afterOfBefore[item.inAfter ?? -1] === undefined;
-    return isVacated ? { ...item, inWhole: wholeOfBefore[item.inAfter ?? -1] } : item;
-  };
-  const items = isOrderHidden ? inOrderOfWhole([...edited, ...hidden]) : weave(edited.map(inVacatedPlace), hidden);
-  return items.map(({ value }) => value);
-}
-
-function itemAt(list: readonly Value[], index: number | undefined): Value | undefined {
-  return index === undefined ? undefined : list[index];
-}
-
-/** New items go last. */
-function inOrderOfWhole(items: Placed[]): Placed[] {
-  const last = Number.MAX_SAFE_INTEGER;
-  return items.sort((a, b) => (a.inWhole ?? last) - (b.inWhole ?? last));
-}
-
-/** Puts each hidden item back after the item that it followed. */
-function weave(edited: readonly Placed[], hidden: readonly Placed[]): Placed[] {
-  const followers = new Map<Placed | undefined, Placed[]>();
-  let leader: Placed | undefined;
-  for (const item of inOrderOfWhole([...edited, ...hidden])) {
-    if (item.inAfter !== undefined) leader = item;
-    else if (followers.get(leader)?.push(item) === undefined) followers.set(leader, [item]);
   }
-  return [...(followers.get(undefined) ?? []), ...edited.flatMap((item) => [item, ...(followers.get(item) ?? [])])];
+
+  // The other items of `whole` are hidden, and stay, or were removed, and leave only the hidden items within them.
+  const taken = new Set(edited.map(({ inWhole }) => inWhole));
+  const hidden = whole.flatMap((item, inWhole): ArrangedItem[] => {
+    const inBefore = beforeOfWhole[inWhole];
+    if (taken.has(inWhole)) return [];
+    const value =
+      inBefore === undefined ? item : remainderOfGroup(item, before[inBefore], node?.items, beforeIds?.get(inBefore));
+    return value === undefined ? [] : [{ value, inWhole, inAfter: undefined }];
+  });
+
+  const items = arrange({ edited, hidden }, { wholeOfBefore, afterOfBefore });
+  const idOf = ({ inWhole, inAfter }: ArrangedItem): ItemId | undefined =>
+    wholeIds?.get(inWhole ?? -1) ?? afterIds?.get(inAfter ?? -1);
+  return withIds(
+    items.map(({ value }) => value),
+    collectIds(items.map((item, index) => [index, idOf(item)])),
+  );
 }

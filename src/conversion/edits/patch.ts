@@ -1,9 +1,10 @@
-import { hash } from "node:crypto";
+import { hash } from "../../host/index.js";
 import type { SchemaNode } from "../../schema/types.js";
 import { canonicalJson } from "../../values/json.js";
 import type { Path } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
 import { itemKeys, uniqueKeys } from "./match-items.js";
+import { withoutName } from "./numbered-names.js";
 import type { Splice } from "./splices.js";
 
 /**
@@ -21,16 +22,32 @@ export type TextPatch = { was: string; splices: Splice[] };
 export type MapPatch = { keys: Record<string, Patch> };
 
 export type ListPatch = {
-  /** Changes to items, by `itemIds`. */
+  /** Changes to items, by `patchIds`. */
   items: Record<string, Patch>;
   /** For items without keys: a field that serves as one, because another version makes a map's keys of it. */
   by?: string;
-  /** For items without even that: the digest of all the ids, and the index of each that has changes. */
-  places?: { of: string; at: Record<string, number> };
-  /** Cut the list before each of these ids, as `shortId` gives them, and join the pieces in this order, the piece before the first cut last. */
+  /** The items' names are numbers that a template gave them, so they are known by the rest of their content. */
+  unnamed?: true;
+  places?: Places;
+  /**
+   * Cut the list before each of these ids, as `shortId` gives them, and join the pieces in this order. The piece before
+   * the first cut goes last. For `a b c`, `[c, a]` gives `c a b`.
+   */
   order?: string[];
   /** Items to insert afterwards, by ascending index in the result. */
   add?: Addition[];
+};
+
+/** For items with no key at all, what it takes to find them again after the list has been edited without us. */
+export type Places = {
+  /** The digest of all the ids. */
+  of: string;
+  /** The index of each item that has changes. */
+  at: Record<string, number>;
+  /** For those of them that had equals, how many such items there were, by their id without its count. */
+  twins?: Record<string, number>;
+  /** A field in which all items differed, and the digest of its values. While that holds, no item has moved. */
+  mark?: { field: string; of: string };
 };
 
 /** `again` marks an item whose key the list had already when the patch was made. */
@@ -49,25 +66,47 @@ export interface LocatedChange {
   node: SchemaNode | undefined;
 }
 
+const DIGEST_LENGTH = 11;
+
 /** 66 bits of SHA-256: enough to tell whether a value is still the same, without keeping a copy of it. */
 export function digest(value: Value): string {
-  return hash("sha256", canonicalJson(value), "base64url").slice(0, 11);
+  return hash("sha256", canonicalJson(value), "base64url").slice(0, DIGEST_LENGTH);
 }
 
-/** Names for a list's items that do not depend on their places: their keys, else digests of their content. */
-export function itemIds(list: readonly Value[], node: SchemaNode | undefined, by?: string): string[] {
+/**
+ * The ids by which a patch names a list's items: their keys, as `"bob"`, else digests of their content, as
+ * `#7vII8TcRFnM`. They are stored, and have nothing to do with the `ItemId` that an item has during one write.
+ */
+export function patchIds(
+  list: readonly Value[],
+  node: SchemaNode | undefined,
+  { by, unnamed }: Pick<ListPatch, "by" | "unnamed">,
+): string[] {
+  if (unnamed) return idsByContent(list.map(withoutName));
+  return (by === undefined ? itemKeys(list, node) : uniqueKeys(list, [by])) ?? idsByContent(list);
+}
+
+function idsByContent(list: readonly Value[]): string[] {
+  return countingRepeats(list.map((item) => `#${digest(item)}`));
+}
+
+/** Tells equal ids apart by a count: `#a #b #a` gives `#a #b #a1`. */
+export function countingRepeats(ids: readonly string[]): string[] {
   const seen = new Map<string, number>();
-  const idByContent = (item: Value): string => {
-    const id = digest(item);
+  return ids.map((id) => {
     const earlier = seen.get(id) ?? 0;
     seen.set(id, earlier + 1);
-    return `#${id}${earlier || ""}`;
-  };
-  return (by === undefined ? itemKeys(list, node) : uniqueKeys(list, [by])) ?? list.map(idByContent);
+    return `${id}${earlier || ""}`;
+  });
+}
+
+/** Undoes `countingRepeats` for an id that is a digest. */
+export function withoutCount(id: string): string {
+  return id.slice(0, "#".length + DIGEST_LENGTH);
 }
 
 /** The id that an item has in any list whose items have keys. */
-export function keyOf(item: Value, node: SchemaNode | undefined, by: string | undefined): string {
+export function patchIdOfKey(item: Value, node: SchemaNode | undefined, by: string | undefined): string {
   return (by === undefined ? itemKeys([item], node) : uniqueKeys([item], [by]))?.[0] ?? "";
 }
 
@@ -76,6 +115,7 @@ export function shortId(id: string): string {
   return id.length > 16 ? digest(id) : id;
 }
 
+/** Each change of a patch, with where it applies. */
 export function changesOf(patch: Patch, node: SchemaNode | undefined, path: Path = [], field = ""): LocatedChange[] {
   if ("keys" in patch) {
     return Object.entries(patch.keys).flatMap(([key, inner]) => {
@@ -98,8 +138,10 @@ export function changesOf(patch: Patch, node: SchemaNode | undefined, path: Path
       ...(patch.order ? [{ change: patch.order, kind: "reorder", path, field, node } as const] : []),
     ];
   }
-  const isRemoval = !("splices" in patch) && patch.show === undefined;
-  return [
-    { change: patch, kind: isRemoval ? "remove" : patch.was === undefined ? "add" : "replace", path, field, node },
-  ];
+  return [{ change: patch, kind: kindOfChange(patch), path, field, node }];
+}
+
+function kindOfChange(change: Replacement | TextPatch): LocatedChange["kind"] {
+  if (!("splices" in change) && change.show === undefined) return "remove";
+  return change.was === undefined ? "add" : "replace";
 }

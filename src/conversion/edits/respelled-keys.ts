@@ -1,5 +1,5 @@
 import type { Values } from "../../values/value.js";
-import type { Edit } from "./apply-edit.js";
+import type { Edit } from "./edit.js";
 
 /**
  * The edit of a map, with its keys as `whole` spells them. A round trip through templates may have changed their case
@@ -20,7 +20,7 @@ export function inSpellingOf(whole: Values, edit: Edit<Values>): Edit<Values> {
   return { ...edit, before: respell(before), after: respell(after) };
 }
 
-/** Keys by their letters and digits. Letters that several keys share lead to nothing. */
+/** Keys by their letters and digits: `Amy_B` by `amyb`. Letters that several keys share give `undefined`. */
 function byLetters(keys: readonly string[]): Map<string, string | undefined> {
   const found = new Map<string, string | undefined>();
   for (const key of keys) {

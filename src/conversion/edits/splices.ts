@@ -1,7 +1,4 @@
-import type * as Diff from "diff";
-import { lazyModule } from "../../values/lazy-module.js";
-
-const diff = lazyModule<typeof Diff>("diff");
+import { diff } from "../../host/index.js";
 
 /** Replace `length` UTF-16 units from `start` with `text`. */
 export type Splice = [start: number, length: number, text: string];
@@ -19,7 +16,8 @@ export function makeSplices(from: string, to: string): Splice[] {
   let tail = 0;
   while (head + tail < shortest && from.at(-1 - tail) === to.at(-1 - tail)) tail++;
 
-  const [old, text] = [from.slice(head, from.length - tail), to.slice(head, to.length - tail)];
+  const old = from.slice(head, from.length - tail);
+  const text = to.slice(head, to.length - tail);
   const parts = text.length > SHORT_TEXT && diff().diffChars(old, text, { maxEditLength: MAX_DIFFERING_CHARACTERS });
   if (!parts) return [[head, old.length, text]];
   const splices: Splice[] = [];

@@ -5,18 +5,23 @@ import { isMap, type Value } from "../../values/value.js";
 type Leaves = Map<string, string>;
 
 /**
- * For a list and what a round trip has left of it: each item as a text that has only the fields which came through
- * unharmed. Those are the fields for which every value in the shorter list, or its absence, is in the longer one too.
+ * For a list and what a round trip has left of it: each item as a label that has only the fields which came through
+ * unchanged. Those are the fields for which every value in the shorter list, or its absence, is in the longer one too.
+ *
+ * In `[{host: a, tls: x}, {host: b, tls: y}]` and `[{host: b}]` only `host` survives, so both `b`s get the same label.
  */
 export function survivingContent(left: readonly Value[], right: readonly Value[]): [string[], string[]] {
-  const leavesOfAll = (list: readonly Value[]): Leaves[] => list.map((item) => leavesOf(item, "", new Map()));
-  const [leftItems, rightItems] = [leavesOfAll(left), leavesOfAll(right)];
+  const leavesOfAll = (list: readonly Value[]): Leaves[] => list.map((item) => collectLeaves(item, "", new Map()));
+  const leftItems = leavesOfAll(left);
+  const rightItems = leavesOfAll(right);
   const [fewer, more] = left.length <= right.length ? [leftItems, rightItems] : [rightItems, leftItems];
   const available = tally(more);
   const surviving = new Set<string>();
   for (const [path, { count, texts }] of tally(fewer)) {
     const other = available.get(path);
-    if (other === undefined || fewer.length - count > more.length - other.count) continue;
+    if (other === undefined) continue;
+    const isAbsentTooOften = fewer.length - count > more.length - other.count;
+    if (isAbsentTooOften) continue;
     if ([...texts].every(([text, times]) => times <= (other.texts.get(text) ?? 0))) surviving.add(path);
   }
   const label = (leaves: Leaves): string => {
@@ -27,9 +32,9 @@ export function survivingContent(left: readonly Value[], right: readonly Value[]
   return [leftItems.map(label), rightItems.map(label)];
 }
 
-function leavesOf(value: Value, path: string, leaves: Leaves): Leaves {
+function collectLeaves(value: Value, path: string, leaves: Leaves): Leaves {
   if (!isMap(value)) return leaves.set(path, canonicalJson(value));
-  for (const key in value) leavesOf(value[key] ?? null, path + canonicalJson(key), leaves);
+  for (const key in value) collectLeaves(value[key] ?? null, path + canonicalJson(key), leaves);
   return leaves;
 }
 

@@ -1,18 +1,23 @@
 import type { SchemaNode } from "../../schema/types.js";
 import { shapeOfKey } from "../../values/shape.js";
 import { isEqual, isMap, type Value } from "../../values/value.js";
-import { type FieldSet, fieldSet, isEmpty, isNamed, listParts, NO_FIELDS, partsOf } from "./field-set.js";
+import { type FieldSet, fieldSet, hasNoFields, isNamed, listParts, NO_FIELDS, partsOf } from "./field-set.js";
 
 /** How one value differs from another. What is added or removed counts with everything in it. */
 export type Comparison = Record<"added" | "modified" | "removed", FieldSet>;
 
 const SAME: Comparison = { added: NO_FIELDS, modified: NO_FIELDS, removed: NO_FIELDS };
 
-export function compare(before: Value | undefined, after: Value | undefined, node: SchemaNode | undefined): Comparison {
+export function compareFields(
+  before: Value | undefined,
+  after: Value | undefined,
+  node: SchemaNode | undefined,
+): Comparison {
   if (isEqual(before, after)) return SAME;
-  const [old, fresh] = [partsOf(before, node), partsOf(after, node)];
+  const old = partsOf(before, node);
+  const fresh = partsOf(after, node);
   const inner = [...new Map([...(old ?? []), ...(fresh ?? [])])].map(
-    ([step, part]) => [step, compare(old?.get(step)?.value, fresh?.get(step)?.value, part.node)] as const,
+    ([step, part]) => [step, compareFields(old?.get(step)?.value, fresh?.get(step)?.value, part.node)] as const,
   );
   const gather = (kind: keyof Comparison, isMember: boolean): FieldSet =>
     fieldSet(
@@ -27,7 +32,10 @@ export function compare(before: Value | undefined, after: Value | undefined, nod
   };
 }
 
-/** The fields that a manager claims by applying a value. A field that only holds other fields is not among them. */
+/**
+ * The fields that a manager claims by applying a value. A field that only holds other fields is not among them:
+ * `{volume: {size: 1Gi}}` claims `volume.size` and not `volume`. List items, map entries and empty maps are.
+ */
 export function claimedFields(value: Value, node: SchemaNode | undefined): FieldSet {
   const parts = listParts(value, node);
   if (parts === undefined) return fieldSet(true);
@@ -35,7 +43,7 @@ export function claimedFields(value: Value, node: SchemaNode | undefined): Field
     false,
     parts.map(([step, part]) => {
       const inner = claimedFields(part.value, part.node);
-      const isEmptyMap = isMap(part.value) && isEmpty(inner);
+      const isEmptyMap = isMap(part.value) && hasNoFields(inner);
       return [step, isEmptyMap || !isNamed(part, node) ? { ...inner, isMember: true } : inner];
     }),
   );

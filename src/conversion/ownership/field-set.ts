@@ -6,7 +6,11 @@ import { compareStrings, getOwn, isMap, setOwn, type Value, type Values } from "
 
 /**
  * A set of fields, as `fieldsV1` in `metadata.managedFields` holds one. A step is `f:name` for a key, `k:{...}` for an
- * item of a keyed list and `v:...` for an item of a set.
+ * item of a keyed list and `v:...` for an item of a set. `.` says that what has children is a member itself:
+ *
+ *     {"f:users": {"k:{\"name\":\"amy\"}": {".": {}, "f:name": {}}}}
+ *
+ * https://github.com/kubernetes-sigs/structured-merge-diff/blob/master/fieldpath/serialize-pe.go
  */
 export interface FieldSet {
   isMember: boolean;
@@ -15,7 +19,7 @@ export interface FieldSet {
 
 /** Children that are empty are left out. */
 export function fieldSet(isMember: boolean, children: readonly (readonly [string, FieldSet])[] = []): FieldSet {
-  return { isMember, children: new Map(children.filter(([, child]) => !isEmpty(child))) };
+  return { isMember, children: new Map(children.filter(([, child]) => !hasNoFields(child))) };
 }
 
 export const NO_FIELDS = fieldSet(false);
@@ -30,7 +34,10 @@ export function parseFieldSet(fields: Value | undefined, isRoot = true): FieldSe
   };
 }
 
-/** Go escapes `<`, `>` and `&` in JSON, and we do not. */
+/**
+ * A step as we would write it. Go escapes `<`, `>`, `&`, U+2028 and U+2029 in JSON, and we do not:
+ * https://pkg.go.dev/encoding/json#HTMLEscape
+ */
 function respell(step: string): string {
   if (step.startsWith("f:") || !step.includes("\\u")) return step;
   return step.replace(/\\(?:u(003[ce]|0026|202[89])|.)/g, (escape, code?: string) =>
@@ -44,7 +51,7 @@ export function formatFieldSet({ isMember, children }: FieldSet): Values {
   return fields;
 }
 
-export function isEmpty({ isMember, children }: FieldSet): boolean {
+export function hasNoFields({ isMember, children }: FieldSet): boolean {
   return !isMember && children.size === 0;
 }
 
@@ -86,6 +93,7 @@ export function membersOf({ children }: FieldSet): string[][] {
   ];
 }
 
+/** The set that has these members, each given by its steps. It undoes `membersOf`. */
 export function withMembers(members: readonly (readonly string[])[]): FieldSet {
   const root = fieldSet(false);
   for (const steps of members) {
@@ -127,7 +135,7 @@ export function listParts(value: Value | undefined, node: SchemaNode | undefined
 }
 
 /** A map or a list, whichever `like` is, that holds the given parts. */
-export function assemble(like: Value, parts: readonly Part[]): Value {
+export function fromParts(like: Value, parts: readonly Part[]): Value {
   if (Array.isArray(like)) return parts.map(({ value }) => value);
   return Object.fromEntries(parts.map(({ place, value }) => [place, value]));
 }
@@ -163,4 +171,10 @@ function formatStep(step: string): string {
   if (step.startsWith("v:")) return `[=${text}]`;
   const keys = Object.entries(mapAt(parseJson(text)) ?? {});
   return `[${keys.map(([key, value]) => `${key}=${canonicalJson(value)}`).join(",")}]`;
+}
+
+/** The part of a set of managed fields that lies under `metadata`, or under `spec`. */
+export function fieldsUnder(key: "metadata" | "spec", fields: FieldSet): FieldSet {
+  const step = key === "spec" ? "f:spec" : "f:metadata";
+  return fieldSet(false, [[step, fields.children.get(step) ?? NO_FIELDS]]);
 }

@@ -1,10 +1,11 @@
 import type { SchemaNode } from "../../schema/types.js";
 import type { Value } from "../../values/value.js";
-import { assemble, type FieldSet, listParts, type Part, partsOf } from "./field-set.js";
+import { fromParts, type FieldSet, listParts, type Part, partsOf } from "./field-set.js";
 
 /** Lays an applied value over a live one, by the list and map types of the schema. It removes no part. */
-export function merge(live: Value | undefined, applied: Value, node: SchemaNode | undefined): Value {
-  const [old, fresh] = [listParts(live, node), partsOf(applied, node)];
+export function mergeApplied(live: Value | undefined, applied: Value, node: SchemaNode | undefined): Value {
+  const old = listParts(live, node);
+  const fresh = partsOf(applied, node);
   // To Kubernetes, a null in the place of a map or a list is one with nothing in it.
   if (applied === null && node?.type !== undefined && old !== undefined && old.length > 0) return live ?? null;
   if (old === undefined || fresh === undefined || Array.isArray(live) !== Array.isArray(applied)) return applied;
@@ -12,17 +13,22 @@ export function merge(live: Value | undefined, applied: Value, node: SchemaNode 
   const liveParts = new Map(old);
   const merged = new Map<string, Part>();
   for (const [step, part] of fresh) {
-    merged.set(step, { ...part, value: merge(liveParts.get(step)?.value, part.value, part.node) });
+    merged.set(step, { ...part, value: mergeApplied(liveParts.get(step)?.value, part.value, part.node) });
   }
-  return assemble(
+  return fromParts(
     applied,
-    Array.isArray(applied) ? interleave(old, merged) : [...new Map([...old, ...merged]).values()],
+    Array.isArray(applied) ? orderMergedItems(old, merged) : [...new Map([...old, ...merged]).values()],
   );
 }
 
-/** Applied items come in their own order. The other live items keep theirs, each ahead of the live item that it preceded. */
-function interleave(live: readonly [string, Part][], applied: ReadonlyMap<string, Part>): Part[] {
+/**
+ * Applied items come in their own order. The other live items keep theirs, each ahead of the live item that it
+ * preceded: `a x b` with `a b c` applied gives `a x b c`. See `visitListItems` in
+ * https://github.com/kubernetes-sigs/structured-merge-diff/blob/master/typed/merge.go
+ */
+function orderMergedItems(live: readonly [string, Part][], applied: ReadonlyMap<string, Part>): Part[] {
   const places = new Map(live.map(([step], place) => [step, place]));
+  // The live places of the applied items that are still to come, with the next one last.
   const shared = [...applied.keys()].flatMap((step) => places.get(step) ?? []).reverse();
   const items: Part[] = [];
   let next = 0;
@@ -53,7 +59,8 @@ export function replaceFields(
   if (parts === undefined) return value;
   const replacements = partsOf(source, node);
   const kept = parts.flatMap(([step, part]) => {
-    const [inner, replacement] = [fields.children.get(step), replacements?.get(step)];
+    const inner = fields.children.get(step);
+    const replacement = replacements?.get(step);
     if (inner === undefined) return [part];
     if (inner.isMember) return replacement ?? [];
     return [{ ...part, value: replaceFields(part.value, { fields: inner, source: replacement?.value }, part.node) }];
@@ -61,5 +68,6 @@ export function replaceFields(
   const present = new Set(parts.map(([step]) => step));
   const added = [...(replacements ?? [])].filter(([step]) => !present.has(step) && fields.children.get(step)?.isMember);
   const result = [...kept, ...added.map(([, part]) => part)];
-  return result.length === 0 && parts.length > 0 ? (node?.default ?? assemble(value, [])) : assemble(value, result);
+  const isEmptied = result.length === 0 && parts.length > 0;
+  return (isEmptied ? node?.default : undefined) ?? fromParts(value, result);
 }

@@ -1,7 +1,7 @@
 import type { SchemaNode } from "../../schema/types.js";
-import { listAt } from "../../values/path.js";
 import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../../values/value.js";
-import { type FieldSet, isEmpty, partsOf } from "./field-set.js";
+import { otherThan, VARIATIONS } from "../probe.js";
+import { type FieldSet, hasNoFields, partsOf } from "./field-set.js";
 
 /** One object in two versions, and the conversion between them. */
 export interface Translation {
@@ -13,16 +13,14 @@ export interface Translation {
   project: (values: Values) => Values | undefined;
 }
 
-/** How many members of an enum are tried, in case the first ones convert to the same value. */
-const VARIATIONS = 3;
-
 /**
  * The fields of another version that come from the given ones. A template does not say what goes where, so this asks
  * it: a field comes from the set if it appears when only the set is converted, or changes when only the set is changed.
  */
 export function translateFields(fields: FieldSet, { from, to, projectBare, project }: Translation): FieldSet {
   const owned = extract(from.values, fields, from.node);
-  const [alone, nothing] = [projectBare(isMap(owned) ? owned : {}), projectBare({})];
+  const alone = projectBare(isMap(owned) ? owned : {});
+  const nothing = projectBare({});
   const varied = Array.from({ length: VARIATIONS }, (_, turn) => vary(from.values, fields, from.node, turn));
   const evidence = {
     alone,
@@ -67,15 +65,6 @@ function withKeysOf(original: Value, item: Value, keys: readonly string[]): Valu
   return result;
 }
 
-function otherThan(value: Value, node: SchemaNode | undefined, turn: number): Value {
-  const members = listAt(node?.source, "enum").filter((member) => !isEqual(member, value));
-  if (members.length > 0) return members[Math.floor((turn * members.length) / VARIATIONS)] ?? value;
-  if (turn > 0) return value;
-  if (typeof value === "boolean") return !value;
-  if (typeof value === "number") return value + 1;
-  return typeof value === "string" ? `1${value}` : value;
-}
-
 /** What the conversion gave at one place: for the set alone, for nothing, for the object, and for its variations. */
 interface Evidence {
   alone: Value | undefined;
@@ -84,6 +73,7 @@ interface Evidence {
   varied: (Value | undefined)[];
 }
 
+/** The fields of a value that the evidence traces to the set. */
 function attribute(value: Value, node: SchemaNode | undefined, evidence: Evidence): FieldSet {
   const { alone, nothing, actual, varied } = evidence;
   const parts = partsOf(value, node);
@@ -108,7 +98,7 @@ function attribute(value: Value, node: SchemaNode | undefined, evidence: Evidenc
     // As in an apply, an item belongs to whoever has a field in it, and a map only to one who has it empty.
     const isItem = typeof part.place === "number";
     child.isMember ||= appears && (isItem || child.children.size === 0);
-    if (!isEmpty(child)) children.set(step, child);
+    if (!hasNoFields(child)) children.set(step, child);
   }
   return { isMember: false, children };
 }

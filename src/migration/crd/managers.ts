@@ -1,22 +1,42 @@
+import { WRITABLE_METADATA } from "../../conversion/metadata.js";
 import type { ObjectConverter } from "../../conversion/object-converter.js";
-import { type FieldSet, formatFieldSet, isEmpty, parseFieldSet, union } from "../../conversion/ownership/field-set.js";
-import { contentOf, convertObject } from "../../releases/custom-object.js";
-import { splitApiVersion } from "../../values/names.js";
-import { listAt, stringAt } from "../../values/path.js";
+import {
+  fieldsUnder,
+  difference,
+  type FieldSet,
+  formatFieldSet,
+  hasNoFields,
+  parseFieldSet,
+  union,
+  withMembers,
+} from "../../conversion/ownership/field-set.js";
+import { contentOf, contentWithMetadataOf, convertObject } from "../../releases/custom-object.js";
+import { splitApiVersion } from "../../apimachinery/names.js";
+import { listAt, mapAt, stringAt } from "../../values/path.js";
 import { isMap, type Values } from "../../values/value.js";
 
 /** Gives the fields of `object`, in its own version, that come from some fields of another version. */
 export type Translate = (object: Values, fields: FieldSet, apiVersion: string) => FieldSet;
 
 export function translateWith(converter: ObjectConverter): Translate {
+  const valuesOf = converter.usesMetadata ? contentWithMetadataOf : contentOf;
   return (object, fields, apiVersion) => {
-    const values = { from: contentOf(convertObject(converter, object, apiVersion)), to: contentOf(object) };
-    const [from, to] = [apiVersion, stringAt(object, "apiVersion") ?? ""].map((each) => splitApiVersion(each).version);
-    const translated = converter.translate(fields, values, { from: from ?? "", to: to ?? "" });
-    const metadata = fields.children.get("f:metadata");
-    if (metadata) translated.children.set("f:metadata", metadata);
-    return translated;
+    const values = { from: valuesOf(convertObject(converter, object, apiVersion)), to: valuesOf(object) };
+    const from = splitApiVersion(apiVersion).version;
+    const to = splitApiVersion(stringAt(object, "apiVersion") ?? "").version;
+    // Finalizers, owners and whatever else of the metadata no conversion sees stay with their manager.
+    const ownMetadata = fieldsUnder("metadata", fields);
+    const unseen = difference(ownMetadata, labelsAndAnnotationsOf(values.from));
+    return union(converter.translate(fields, values, { from, to }), unseen);
   };
+}
+
+function labelsAndAnnotationsOf(values: Values): FieldSet {
+  const members = WRITABLE_METADATA.flatMap((name) => {
+    const keys = Object.keys(mapAt(values, "metadata", name) ?? {});
+    return keys.map((key) => ["f:metadata", `f:${name}`, `f:${key}`]);
+  });
+  return withMembers(members);
 }
 
 /**
@@ -33,7 +53,7 @@ export function movedManagers(object: Values, translate: Translate): Values[] {
     // A manager that has updated through two versions has an entry for each.
     const key = JSON.stringify([entry.manager, entry.operation, entry.subresource]);
     const other = entries.get(key)?.fields;
-    if (!isEmpty(fields)) entries.set(key, { entry, fields: other ? union(other, fields) : fields });
+    if (!hasNoFields(fields)) entries.set(key, { entry, fields: other ? union(other, fields) : fields });
   }
   const moved = [...entries.values()].map(({ entry, fields }) => ({
     ...entry,

@@ -8,11 +8,10 @@ import { loggable } from "../../kube/loggable.js";
 import { CRDS, groupVersionPath, type ResourceAddress, resourcePath } from "../../kube/paths.js";
 import { clusterSource, listPages } from "../../kube/source.js";
 import type { KubeClient } from "../../kube/types.js";
-import { CozyschemaError } from "../../values/errors.js";
+import { CozyschemaError } from "../../errors/errors.js";
 import { listAt, mapAt, stringAt, valueAt } from "../../values/path.js";
 import { isEqual, type Values } from "../../values/value.js";
-import type { MigrationLimits } from "../limits.js";
-import { createPace } from "../pace.js";
+import { createPace, type MigrationLimits } from "../limits.js";
 import { describeRefusal } from "../write.js";
 import { movedManagers, type Translate, translateWith } from "./managers.js";
 
@@ -45,15 +44,7 @@ export async function migrateCrd(options: CrdMigration): Promise<CrdReport> {
   const collection = await storageCollection(client, crd);
   const translate = await translationOf(client, crd);
 
-  // Only the names are kept, so that no page of the list expires while we write.
-  const keys: Values[] = [];
-  for await (const { items } of listPages(clusterSource(client, collection, { metadataOnly: true }), { query: {} })) {
-    for (const item of items)
-      keys.push({
-        name: stringAt(item, "metadata", "name") ?? "",
-        namespace: stringAt(item, "metadata", "namespace") ?? null,
-      });
-  }
+  const keys = await listKeys(client, collection);
 
   const failures: CrdReport["failures"] = [];
   const pace = createPace(limits.rate);
@@ -79,16 +70,34 @@ export async function migrateCrd(options: CrdMigration): Promise<CrdReport> {
   const storedVersions = listAt(crd, "status", "storedVersions").filter((version) => typeof version === "string");
   if (failures.length > 0) return { ...report, storedVersions, problem: "not every object could be rewritten" };
   if (dryRun) return { ...report, storedVersions, problem: null };
-  if (await trim(client, crd, collection.version))
+  if (await trimStoredVersions(client, crd, collection.version))
     return { ...report, storedVersions: [collection.version], problem: null };
   return { ...report, storedVersions, problem: "the CRD changed meanwhile; run this again" };
 }
 
-/** The objects in the storage version, once kube-apiserver does store that version. It follows a CRD with a delay. */
+/** The name and namespace of every object. All are read first, so that no page of the list expires while we write. */
+async function listKeys(client: KubeClient, collection: ResourceAddress): Promise<Values[]> {
+  const source = clusterSource(client, collection, { metadataOnly: true });
+  const keys: Values[] = [];
+  for await (const { items } of listPages(source, { query: {} })) {
+    for (const { metadata } of items) {
+      keys.push({ name: stringAt(metadata, "name") ?? "", namespace: stringAt(metadata, "namespace") ?? null });
+    }
+  }
+  return keys;
+}
+
+/**
+ * The objects in the storage version, once kube-apiserver does store that version. It follows a CRD with a delay.
+ * Discovery shows what it stores as a hash:
+ * https://github.com/kubernetes/apiserver/blob/v0.35.0/pkg/endpoints/discovery/storageversionhash.go
+ */
 async function storageCollection(client: KubeClient, crd: Values): Promise<ResourceAddress> {
   const storage = listAt(crd, "spec", "versions").find((version) => valueAt(version, "storage") === true);
-  const [group, version] = [stringAt(crd, "spec", "group") ?? "", stringAt(storage, "name") ?? ""];
-  const [plural, kind] = [stringAt(crd, "spec", "names", "plural") ?? "", stringAt(crd, "spec", "names", "kind")];
+  const group = stringAt(crd, "spec", "group") ?? "";
+  const version = stringAt(storage, "name") ?? "";
+  const plural = stringAt(crd, "spec", "names", "plural") ?? "";
+  const kind = stringAt(crd, "spec", "names", "kind");
   if (valueAt(storage, "served") !== true)
     throw new CozyschemaError("cluster", `the storage version ${version} is not served; serve it first`);
 
@@ -112,8 +121,14 @@ async function translationOf(client: KubeClient, crd: Values): Promise<Translate
       );
     };
   }
-  const path = resourcePath({ ...CRD_CONVERSIONS, name: stringAt(crd, "metadata", "name") });
-  return translateWith(parseCrdConversion(await client.request({ method: "GET", path })).converter);
+  const name = stringAt(crd, "metadata", "name");
+  const path = resourcePath({ ...CRD_CONVERSIONS, name });
+  const conversion = await unlessNotFound(client.request({ method: "GET", path }));
+  if (conversion === undefined) {
+    const advice = "install cozyschema's server, then apply the package's conversion.yaml";
+    throw new CozyschemaError("cluster", `${name} uses cozyschema's webhook, but has no CRDConversion; ${advice}`);
+  }
+  return translateWith(parseCrdConversion(conversion).converter);
 }
 
 /** kube-apiserver encodes whatever it writes in the storage version, even if nothing else has changed. */
@@ -128,17 +143,18 @@ async function rewrite({ client, dryRun }: CrdMigration, path: string, translate
 }
 
 /** Tells whether the CRD was still the one that the objects were rewritten for. */
-async function trim(client: KubeClient, crd: Values, version: string): Promise<boolean> {
+async function trimStoredVersions(client: KubeClient, crd: Values, version: string): Promise<boolean> {
   const address = { ...CRDS, name: stringAt(crd, "metadata", "name") };
   const current = await client.request({ method: "GET", path: resourcePath(address) });
-  if (!["uid", "generation"].every((key) => isEqual(valueAt(crd, "metadata", key), valueAt(current, "metadata", key))))
-    return false;
+  const isUnchanged = (key: string): boolean =>
+    isEqual(valueAt(crd, "metadata", key), valueAt(current, "metadata", key));
+  if (!isUnchanged("uid") || !isUnchanged("generation")) return false;
   const body = { ...current, status: { ...mapAt(current, "status"), storedVersions: [version] } };
   try {
     await client.request({ method: "PUT", path: resourcePath({ ...address, subresource: "status" }), body });
     return true;
   } catch (error) {
-    if (hasStatus(error, 409)) return trim(client, crd, version);
+    if (hasStatus(error, 409)) return trimStoredVersions(client, crd, version);
     throw error;
   }
 }

@@ -2,9 +2,9 @@ import { createHash } from "node:crypto";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import { Parser } from "tar/parse";
-import { CozyschemaError } from "../../values/errors.js";
+import { CozyschemaError } from "../../errors/errors.js";
 import { stringAt, valueAt } from "../../values/path.js";
-import { decodeText } from "../../values/text.js";
+import { decodeText } from "../../host/text.js";
 import { parseValues } from "../../values/yaml/index.js";
 import { EXPECTS_ANNOTATION } from "../chart-version.js";
 
@@ -34,7 +34,7 @@ export async function downloadArtifact({ url, digest }: Artifact): Promise<Buffe
   let size = 0;
   for await (const chunk of body) {
     size += chunk.length;
-    if (size > MAX_DOWNLOAD_BYTES) throw tooLarge("it is", MAX_DOWNLOAD_BYTES);
+    if (size > MAX_DOWNLOAD_BYTES) throw artifactTooLarge("it is", MAX_DOWNLOAD_BYTES);
     chunks.push(chunk);
   }
   const bytes = Buffer.concat(chunks);
@@ -44,10 +44,10 @@ export async function downloadArtifact({ url, digest }: Artifact): Promise<Buffe
 
 /** The version that the chart in a gzipped tar archive expects, if it names one. */
 export async function readExpectedVersion(archive: Buffer): Promise<string | undefined> {
-  const [file, other] = await findChartFiles(await unpack(archive));
+  const [file, other] = await findChartFiles(await unpackArchive(archive));
   if (file === undefined) throw refusal("it has no Chart.yaml");
   if (other !== undefined) throw refusal("it has more than one chart");
-  if (file.length > MAX_CHART_FILE_BYTES) throw tooLarge("its Chart.yaml is", MAX_CHART_FILE_BYTES);
+  if (file.length > MAX_CHART_FILE_BYTES) throw artifactTooLarge("its Chart.yaml is", MAX_CHART_FILE_BYTES);
   const chart = parseValues(decodeText(file, "Chart.yaml"), "Chart.yaml");
   if (valueAt(chart, "annotations", EXPECTS_ANNOTATION) === undefined) return undefined;
   const version = stringAt(chart, "annotations", EXPECTS_ANNOTATION) ?? "";
@@ -55,18 +55,20 @@ export async function readExpectedVersion(archive: Buffer): Promise<string | und
   return version;
 }
 
-async function unpack(archive: Buffer): Promise<Buffer> {
-  try {
-    return await promisify(gunzip)(archive, { maxOutputLength: MAX_UNPACKED_BYTES });
-  } catch (error) {
-    throw error instanceof RangeError ? tooLarge("unpacked, it is", MAX_UNPACKED_BYTES) : refusal("it is not gzipped");
-  }
+/** The tar file inside a gzipped archive. */
+export async function unpackArchive(archive: Buffer): Promise<Buffer> {
+  const tar = await promisify(gunzip)(archive, { maxOutputLength: MAX_UNPACKED_BYTES }).catch((error: unknown) => {
+    throw error instanceof RangeError
+      ? artifactTooLarge("unpacked, it is", MAX_UNPACKED_BYTES)
+      : refusal("it is not gzipped");
+  });
+  // The parser would unpack a second layer of gzip or zstd by itself, past the limit.
+  if (["1f8b", "28b5"].includes(tar.toString("hex", 0, 2))) throw refusal("it is not a tar archive");
+  return tar;
 }
 
 /** Each Chart.yaml at the top of the archive or, failing that, one folder down. Deeper ones are of subcharts. */
 async function findChartFiles(tar: Buffer): Promise<Buffer[]> {
-  // The parser would unpack a second layer of gzip or zstd by itself, past the limit.
-  if (["1f8b", "28b5"].includes(tar.toString("hex", 0, 2))) throw refusal("it is not a tar archive");
   const atTop: Promise<Buffer>[] = [];
   const inFolder: Promise<Buffer>[] = [];
   await new Promise((resolve, reject) => {
@@ -88,6 +90,6 @@ function refusal(detail: string): CozyschemaError {
   return new CozyschemaError("invalid-package", detail);
 }
 
-function tooLarge(subject: string, limit: number): CozyschemaError {
+function artifactTooLarge(subject: string, limit: number): CozyschemaError {
   return new CozyschemaError("limit-exceeded", `${subject} larger than ${limit / MEBIBYTE} MiB`);
 }

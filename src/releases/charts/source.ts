@@ -38,8 +38,10 @@ export function describeSource({ kind, namespace, name }: ChartSource): string {
   return `${kind} ${namespace}/${name}`;
 }
 
-/** Gives nothing if the object does not exist, or its CRD is not installed. */
-export async function readSource(client: KubeClient, source: ChartSource): Promise<Values | undefined> {
+export async function readSource(
+  client: KubeClient,
+  source: ChartSource,
+): Promise<Values | "missing" | "not-installed"> {
   const plural = `${source.kind.toLowerCase().replace(/y$/, "ie")}s`;
   for (const version of SOURCE_VERSIONS) {
     const path = resourcePath({ ...source, group: SOURCE_GROUP, version, plural });
@@ -48,8 +50,8 @@ export async function readSource(client: KubeClient, source: ChartSource): Promi
     } catch (error) {
       if (!hasStatus(error, 404)) throw error;
       const isKindServed = stringAt(error.status, "details", "name") !== undefined;
-      if (isKindServed) break;
+      if (isKindServed) return "missing";
     }
   }
-  return undefined;
+  return "not-installed";
 }

@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { open } from "lmdb";
-import { CozyschemaError, messageOf } from "../../values/errors.js";
+import { CozyschemaError, messageOf } from "../../errors/errors.js";
 import { lockFolder } from "./lock.js";
 
 const FORMAT = "1";

@@ -11,7 +11,7 @@ export interface LedgerOptions {
   historyLength?: number;
 }
 
-export interface Change {
+export interface LedgerEntry {
   revision: number;
   key: string;
   before: Values | undefined;
@@ -25,7 +25,7 @@ export class Ledger {
   /** Emits `change` after each change, and on closing. */
   readonly events = new EventEmitter().setMaxListeners(0);
   readonly #releases = new Map<string, Values>();
-  readonly #history: Change[] = [];
+  readonly #history: LedgerEntry[] = [];
   readonly #historyLength: number;
   readonly #database: Database;
 
@@ -54,7 +54,7 @@ export class Ledger {
   }
 
   /** Fails with 410 when the changes are no longer all known. */
-  changesSince(revision: number): Change[] {
+  changesSince(revision: number): LedgerEntry[] {
     const oldest = this.revision - this.#history.length;
     if (revision >= oldest) return this.#history.slice(revision - oldest);
     throw kubeError({ code: 410, reason: "Expired", message: `too old resource version: ${revision} (${oldest})` });

@@ -1,11 +1,12 @@
-import { annotationsFit, MAX_ANNOTATION_BYTES } from "../../values/annotations.js";
-import type { FieldError } from "../../values/errors.js";
-import { isDnsLabel, isDnsSubdomain, isLabelKey, isLabelValue } from "../../values/names.js";
+import { annotationsFit, MAX_ANNOTATION_BYTES } from "../../apimachinery/annotations.js";
+import { isBeingDeleted } from "../../apimachinery/metadata.js";
+import type { FieldError } from "../../errors/errors.js";
+import { isDnsLabel, isDnsSubdomain, isLabelKey, isLabelValue } from "../../apimachinery/names.js";
 import { listAt, mapAt, stringAt, stringMapAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
 import { finalizersOf } from "../application-metadata.js";
 import { keyOf } from "../identity.js";
-import { invalid } from "./failures.js";
+import { invalidRelease } from "./failures.js";
 
 /** Fails with 422 on metadata that kube-apiserver refuses for any kind of object. */
 export function assertValidMetadata(release: Values, previous?: Values): void {
@@ -48,9 +49,5 @@ export function assertValidMetadata(release: Values, previous?: Values): void {
     const message = "Forbidden: no new finalizers can be added if the object is being deleted";
     errors.push({ field: "metadata.finalizers", reason: "FieldValueForbidden", message });
   }
-  if (errors.length > 0) throw invalid(name, errors);
-}
-
-export function isBeingDeleted(release: Values): boolean {
-  return stringAt(release, "metadata", "deletionTimestamp") !== undefined;
+  if (errors.length > 0) throw invalidRelease(name, errors);
 }

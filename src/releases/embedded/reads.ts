@@ -1,31 +1,31 @@
 import { badRequest } from "../../kube/errors.js";
 import { clone, type Values } from "../../values/value.js";
 import type { ReleaseKey, ReleaseList, ReleaseSelection, ReleaseStore } from "../store.js";
-import { notFound, revisionTooLarge } from "./failures.js";
+import { releaseNotFound, revisionTooLarge } from "./failures.js";
 import type { Ledger } from "./ledger.js";
 import { formatPosition, matcherOf, numberOf, parsePosition, type Position } from "./query.js";
-import { watch } from "./watch.js";
+import { watchLedger } from "./watch.js";
 
 export function createReads(ledger: Ledger): Pick<ReleaseStore, "get" | "list" | "watch"> {
   return {
-    get: (key) => settle(() => clone(findRelease(ledger, key))),
-    list: (selection) => settle(() => list(ledger, selection)),
-    watch: (selection) => settle(() => watch(ledger, selection)),
+    get: (key) => runAtomically(() => clone(findRelease(ledger, key))),
+    list: (selection) => runAtomically(() => listLedger(ledger, selection)),
+    watch: (selection) => runAtomically(() => watchLedger(ledger, selection)),
   };
 }
 
 /** Runs a whole verb in one turn, so that no other can come between its check and its write. */
-export function settle<T>(verb: () => T): Promise<T> {
+export function runAtomically<T>(verb: () => T): Promise<T> {
   return new Promise((resolve) => resolve(verb()));
 }
 
 export function findRelease(ledger: Ledger, { namespace, name }: ReleaseKey): Values {
   const release = ledger.get(`${namespace}/${name}`);
-  if (release === undefined) throw notFound(name);
+  if (release === undefined) throw releaseNotFound(name);
   return release;
 }
 
-function list(ledger: Ledger, selection: ReleaseSelection): ReleaseList {
+function listLedger(ledger: Ledger, selection: ReleaseSelection): ReleaseList {
   const matches = matcherOf(selection);
   const { revision, after } = startOf(ledger, selection);
   const found = ledger.snapshot(revision).filter(([key, release]) => key > after && matches(release));

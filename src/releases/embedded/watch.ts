@@ -3,14 +3,14 @@ import { clone } from "../../values/value.js";
 import { HELM_RELEASES } from "../identity.js";
 import type { ReleaseSelection } from "../store.js";
 import { revisionTooLarge } from "./failures.js";
-import { atRevision, type Change, type Ledger } from "./ledger.js";
+import { atRevision, type LedgerEntry, type Ledger } from "./ledger.js";
 import { matcherOf, numberOf, type Matcher } from "./query.js";
 
 const BOOKMARK_INTERVAL_MS = 60_000;
 const BOOKMARK = { apiVersion: `${HELM_RELEASES.group}/${HELM_RELEASES.version}`, kind: "HelmRelease" };
 
 /** A watch has no buffer: it reads the ledger's history at its own pace, and ends in 410 if it falls too far behind. */
-export function watch(ledger: Ledger, selection: ReleaseSelection): AsyncIterable<WatchEvent> {
+export function watchLedger(ledger: Ledger, selection: ReleaseSelection): AsyncIterable<WatchEvent> {
   const { signal, query } = selection;
   const matches = matcherOf(selection);
   const from = numberOf(selection, "resourceVersion");
@@ -40,7 +40,7 @@ export function watch(ledger: Ledger, selection: ReleaseSelection): AsyncIterabl
 }
 
 /** A release that enters or leaves the selection is added or deleted, as far as the watcher can tell. */
-function eventOf({ before, after, revision }: Change, matches: Matcher): WatchEvent | undefined {
+function eventOf({ before, after, revision }: LedgerEntry, matches: Matcher): WatchEvent | undefined {
   if (matches(after)) return { type: matches(before) ? "MODIFIED" : "ADDED", object: clone(after) };
   return matches(before) ? { type: "DELETED", object: clone(atRevision(before, revision)) } : undefined;
 }

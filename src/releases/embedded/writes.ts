@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { isBeingDeleted } from "../../apimachinery/metadata.js";
 import { STALE_OBJECT } from "../../kube/errors.js";
 import { objectKey } from "../../kube/informer.js";
 import { formatTime } from "../../kube/time.js";
@@ -7,18 +8,18 @@ import { clone, isEqual, type Values } from "../../values/value.js";
 import { finalizersOf } from "../application-metadata.js";
 import { keyOf } from "../identity.js";
 import type { ReleaseKey, ReleaseStore } from "../store.js";
-import { alreadyExists, conflict, invalid } from "./failures.js";
+import { releaseAlreadyExists, releaseConflict, invalidRelease } from "./failures.js";
 import type { Ledger } from "./ledger.js";
-import { assertValidMetadata, isBeingDeleted } from "./metadata.js";
-import { findRelease, settle } from "./reads.js";
+import { assertValidMetadata } from "./metadata.js";
+import { findRelease, runAtomically } from "./reads.js";
 
 const CLIENT_METADATA = ["generateName", "labels", "annotations", "finalizers", "ownerReferences"];
 
 export function createWrites(ledger: Ledger): Pick<ReleaseStore, "create" | "update" | "delete"> {
   return {
-    create: (release, options) => settle(() => clone(create(ledger, release, options))),
-    update: (release, options) => settle(() => clone(update(ledger, release, options))),
-    delete: (key, options = {}) => settle(() => remove(ledger, key, options)),
+    create: (release, options) => runAtomically(() => clone(create(ledger, release, options))),
+    update: (release, options) => runAtomically(() => clone(update(ledger, release, options))),
+    delete: (key, options = {}) => runAtomically(() => remove(ledger, key, options)),
   };
 }
 
@@ -26,7 +27,7 @@ function create(ledger: Ledger, release: Values, { dryRun = false } = {}): Value
   assertValidMetadata(release);
   const key = keyOf(release);
   const existing = ledger.get(objectKey(release));
-  if (existing !== undefined) throw alreadyExists(key.name, isBeingDeleted(existing));
+  if (existing !== undefined) throw releaseAlreadyExists(key.name, isBeingDeleted(existing));
   const metadata = { ...key, uid: randomUUID(), creationTimestamp: formatTime(new Date()), generation: 1 };
   const created = merge(release, { metadata, status: { observedGeneration: -1 } });
   return dryRun ? created : ledger.put(created);
@@ -39,9 +40,9 @@ function update(ledger: Ledger, release: Values, { dryRun = false } = {}): Value
   assertPreconditions(current, { uid: uid ?? null });
   if (!resourceVersion) {
     const message = "Invalid value: 0: must be specified for an update";
-    throw invalid(name, [{ field: "metadata.resourceVersion", reason: "FieldValueInvalid", message }]);
+    throw invalidRelease(name, [{ field: "metadata.resourceVersion", reason: "FieldValueInvalid", message }]);
   }
-  if (resourceVersion !== stringAt(current, "metadata", "resourceVersion")) throw conflict(name, STALE_OBJECT);
+  if (resourceVersion !== stringAt(current, "metadata", "resourceVersion")) throw releaseConflict(name, STALE_OBJECT);
   assertValidMetadata(release, current);
 
   let updated = merge(release, current);
@@ -67,10 +68,11 @@ function remove(ledger: Ledger, key: ReleaseKey, options: Values): Values | unde
 
 function assertPreconditions(current: Values, preconditions: Values): void {
   for (const field of ["uid", "resourceVersion"]) {
-    const [wanted, actual] = [stringAt(preconditions, field), stringAt(current, "metadata", field)];
+    const wanted = stringAt(preconditions, field);
+    const actual = stringAt(current, "metadata", field);
     if (!wanted || wanted === actual) continue;
     const cause = `Precondition failed: ${field} in precondition: ${wanted}, ${field} in object meta: ${actual}`;
-    throw conflict(keyOf(current).name, cause);
+    throw releaseConflict(keyOf(current).name, cause);
   }
 }
 

@@ -2,7 +2,7 @@ import { isMap, type Value } from "../../values/value.js";
 import { toCrdSchema } from "../crd-schema.js";
 import { junctorSchemas } from "../keywords.js";
 import { buildNode, descendants } from "../node.js";
-import { checkRules } from "../rules/index.js";
+import { checkCelRules } from "../rules/check.js";
 import type { Finding, SchemaOptions } from "../types.js";
 import { checkUnions } from "../unions/check.js";
 import { checkDefaults } from "./defaults.js";
@@ -15,8 +15,9 @@ import { checkTopology } from "./topology.js";
 /**
  * The reasons for kube-apiserver to refuse a schema, once `toCrdSchema` has written it out. Like kube-apiserver, it
  * looks at rules and defaults only when the structure is sound.
+ * https://github.com/kubernetes/apiextensions-apiserver/blob/v0.35.0/pkg/apis/apiextensions/validation/validation.go
  */
-export function checkSchema(schema: Value, options: SchemaOptions = {}): Finding[] {
+export function checkStructuralSchema(schema: Value, options: SchemaOptions = {}): Finding[] {
   const { dialect = "crd", rootField } = options;
   const unreadable = checkSyntax(schema);
   if (!isMap(schema)) return unreadable;
@@ -35,7 +36,7 @@ export function checkSchema(schema: Value, options: SchemaOptions = {}): Finding
       findings.push(...checkBranchFields(schema, branch.schema, branch.steps));
   }
   if (findings.length > 0) return findings;
-  const ruleFindings = checkRules(published, options);
+  const ruleFindings = checkCelRules(published, options);
   if (ruleFindings.length > 0) return ruleFindings;
   return [...checkDefaults(rootField === "" ? { ...root, isEmbeddedResource: true } : root)];
 }

@@ -8,12 +8,15 @@ import { findUnknownFields } from "../unknown-fields.js";
 import { checkResource } from "../validation/embedded.js";
 import { faultsOf, toFieldErrors } from "../validation/fault.js";
 import { validateDefault } from "../validation/validator.js";
-import { invalid } from "./finding.js";
+import { invalidKeyword } from "./finding.js";
 
 /** Puts a value where it belongs in an embedded resource's `apiVersion`, `kind` or `metadata`. */
 type Embed = (value: Value) => Value;
 
-/** A default must be a valid value with nothing to prune. */
+/**
+ * A default must be a valid value with nothing to prune.
+ * https://github.com/kubernetes/apiextensions-apiserver/blob/v0.35.0/pkg/apiserver/schema/defaulting/validation.go
+ */
 export function* checkDefaults(node: SchemaNode, path: Path = [], embed?: Embed): Generator<Finding> {
   if (node.default !== undefined) yield* checkDefault(node, node.default, [...path, "default"], embed);
   for (const [key, child] of node.properties) {
@@ -32,7 +35,7 @@ export function* checkDefaults(node: SchemaNode, path: Path = [], embed?: Embed)
 function* checkDefault(node: SchemaNode, written: Value, path: Path, embed: Embed | undefined): Generator<Finding> {
   for (const unknown of embed ? [] : findUnknownFields(node, written)) {
     if (isInsideMetadata(node, unknown)) continue;
-    yield invalid([...path, ...unknown], "a default must not have a field that the schema lacks");
+    yield invalidKeyword([...path, ...unknown], "a default must not have a field that the schema lacks");
   }
   const field = formatPath(path);
   const value = node.dialect === "helm" ? compileNormalizer(node)(written) : written;

@@ -5,7 +5,7 @@ function findingOf(reason: string, label: string): (path: Path, detail: string) 
   return (path, detail) => ({ path, field: formatPath(path), reason, message: `${label}: ${detail}` });
 }
 
-export const invalid = findingOf("FieldValueInvalid", "Invalid value");
-export const required = findingOf("FieldValueRequired", "Required value");
-export const forbidden = findingOf("FieldValueForbidden", "Forbidden");
-export const unsupported = findingOf("FieldValueNotSupported", "Unsupported value");
+export const invalidKeyword = findingOf("FieldValueInvalid", "Invalid value");
+export const requiredKeyword = findingOf("FieldValueRequired", "Required value");
+export const forbiddenKeyword = findingOf("FieldValueForbidden", "Forbidden");
+export const unsupportedKeyword = findingOf("FieldValueNotSupported", "Unsupported value");

@@ -2,7 +2,7 @@ import { mapAt, type Path, valueAt } from "../../values/path.js";
 import { isEqual, type Value, type Values } from "../../values/value.js";
 import { childSchemas, crdKeywords, junctorSchemas, LIST_TYPE, MAP_TYPE, unionKeywords } from "../keywords.js";
 import type { Finding, SchemaNode } from "../types.js";
-import { forbidden, required } from "./finding.js";
+import { forbiddenKeyword, requiredKeyword } from "./finding.js";
 
 /** These give a value its structure, which must be known without choosing a branch. */
 const STRUCTURAL = new Set([
@@ -27,14 +27,14 @@ function isIntOrString(anyOf: Value | undefined): boolean {
 function* checkBranch(schema: Values, path: Path): Generator<Finding> {
   for (const [keyword, value] of Object.entries(schema)) {
     if (STRUCTURAL.has(keyword) && !isBlank(keyword, value)) {
-      yield forbidden([...path, keyword], "must not be used inside allOf, anyOf, oneOf or not");
+      yield forbiddenKeyword([...path, keyword], "must not be used inside allOf, anyOf, oneOf or not");
     }
   }
   if (schema.additionalProperties === false && childSchemas(schema).some(({ steps }) => steps[0] === "properties")) {
-    yield forbidden([...path, "additionalProperties"], "additionalProperties and properties exclude each other");
+    yield forbiddenKeyword([...path, "additionalProperties"], "additionalProperties and properties exclude each other");
   }
   if (valueAt(schema, "properties", "metadata") !== undefined) {
-    yield forbidden([...path, "properties", "metadata"], "must not be named inside allOf, anyOf, oneOf or not");
+    yield forbiddenKeyword([...path, "properties", "metadata"], "must not be named inside allOf, anyOf, oneOf or not");
   }
   for (const child of [...childSchemas(schema), ...junctorSchemas(schema)]) {
     if (child.steps[0] !== "additionalProperties") yield* checkBranch(child.schema, [...path, ...child.steps]);
@@ -53,6 +53,6 @@ export function* checkBranchFields(structure: Values, branch: Values, path: Path
   for (const { schema, steps } of childSchemas(branch)) {
     const counterpart = mapAt(structure, ...steps);
     if (counterpart) yield* checkBranchFields(counterpart, schema, [...path, ...steps]);
-    else yield required([...path, ...steps], "must also be specified outside allOf, anyOf, oneOf and not");
+    else yield requiredKeyword([...path, ...steps], "must also be specified outside allOf, anyOf, oneOf and not");
   }
 }

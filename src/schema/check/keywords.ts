@@ -1,9 +1,9 @@
 import type { Path } from "../../values/path.js";
-import { didYouMean } from "../../values/suggest.js";
+import { didYouMean } from "../../errors/did-you-mean.js";
 import { isMap, type Value, type Values } from "../../values/value.js";
 import { childSchemas, crdKeywords, junctorSchemas, PRESERVE_UNKNOWN, unionKeywords } from "../keywords.js";
 import type { Dialect, Finding } from "../types.js";
-import { forbidden, invalid } from "./finding.js";
+import { forbiddenKeyword, invalidKeyword } from "./finding.js";
 
 const UNSUPPORTED = ["additionalItems", "dependencies", "patternProperties"];
 /** These constrain nothing, so in a schema for Helm values they can simply be left out of the CRD. */
@@ -17,13 +17,13 @@ export function checkKeywords(schema: Values, dialect: Dialect, path: Path = [])
   for (const [keyword, value] of Object.entries(schema)) {
     const at = [...path, keyword];
     const isUnsupported = UNSUPPORTED.includes(keyword) || (dialect === "crd" && UNSUPPORTED_NOTES.includes(keyword));
-    if (isUnsupported && !isBlank(keyword, value)) findings.push(forbidden(at, `${keyword} is not supported`));
+    if (isUnsupported && !isBlank(keyword, value)) findings.push(forbiddenKeyword(at, `${keyword} is not supported`));
     if (keyword === "uniqueItems" && value === true) {
-      findings.push(forbidden(at, "uniqueItems cannot be true; use x-kubernetes-list-type: set"));
+      findings.push(forbiddenKeyword(at, "uniqueItems cannot be true; use x-kubernetes-list-type: set"));
     }
-    if (keyword === PRESERVE_UNKNOWN && value === false) findings.push(invalid(at, "must be true or absent"));
+    if (keyword === PRESERVE_UNKNOWN && value === false) findings.push(invalidKeyword(at, "must be true or absent"));
     const suggestion = typoSuggestion(keyword, dialect);
-    if (suggestion !== "") findings.push(forbidden(at, `unknown keyword${suggestion}`));
+    if (suggestion !== "") findings.push(forbiddenKeyword(at, `unknown keyword${suggestion}`));
   }
   const inside = [...childSchemas(schema), ...junctorSchemas(schema)];
   return findings.concat(inside.flatMap((child) => checkKeywords(child.schema, dialect, [...path, ...child.steps])));

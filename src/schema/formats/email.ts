@@ -1,12 +1,15 @@
-import { parseAddress } from "../../cel/library/address.js";
+import { parseIp } from "../../go/address.js";
 
 const ATOM = /[\w!#$%&'*+\-/=?^`{|}~.\u0080-\uffff]+/y;
 const QUOTED = /"((?:[\t !#-[\]-~\u0080-\uffff]|\\[\t -~\u0080-\uffff])*)"/y;
 const LITERAL = /\[([!-Z^-~\u0080-\uffff]*)\]/y;
 const UNKNOWN_CHARSET = /=\?(?!(utf-8|iso-8859-1|us-ascii)\?)[^?\s]+\?[qb]\?[^?\s]*\?=(?=[ \t<])/iy;
-const SPACE = /[ \t]*/y;
+const BLANKS = /[ \t]*/y;
 
-/** One RFC 5322 address, as Go's net/mail accepts it: bare, with a display name, or as a group of one. */
+/**
+ * One RFC 5322 address, as Go's net/mail accepts it: bare, with a display name, or as a group of one.
+ * https://pkg.go.dev/net/mail#ParseAddress
+ */
 export function isEmail(text: string): boolean {
   const reader = new AddressReader(text);
   return reader.address(true) && reader.comments() && reader.isDone;
@@ -26,15 +29,15 @@ class AddressReader {
     const start = this.offset;
     if (this.mailbox()) return true;
     this.offset = start;
-    this.take(SPACE);
+    this.take(BLANKS);
     if (this.text[this.offset] !== "<" && !this.displayName()) return false;
-    this.take(SPACE);
+    this.take(BLANKS);
     if (mayBeGroup && this.take(/:/y)) return this.address(false) && this.comments() && this.has(/;/y);
     return this.has(/</y) && this.mailbox() && this.has(/>/y);
   }
 
   comments(): boolean {
-    for (this.take(SPACE); this.has(/\(/y); this.take(SPACE)) {
+    for (this.take(BLANKS); this.has(/\(/y); this.take(BLANKS)) {
       for (let depth = 1; depth > 0; this.offset++) {
         if (this.isDone) return false;
         const character = this.text[this.offset];
@@ -46,11 +49,11 @@ class AddressReader {
   }
 
   private mailbox(): boolean {
-    this.take(SPACE);
+    this.take(BLANKS);
     const hasLocalPart = this.text[this.offset] === '"' ? Boolean(this.take(QUOTED)?.[1]) : this.dotAtom();
     if (!hasLocalPart || !this.has(/@[ \t]*/y)) return false;
     if (this.text[this.offset] !== "[") return this.dotAtom();
-    return parseAddress(this.take(LITERAL)?.[1] ?? "") !== undefined;
+    return parseIp(this.take(LITERAL)?.[1] ?? "") !== undefined;
   }
 
   private displayName(): boolean {

@@ -1,12 +1,9 @@
-import { isBase64, isDateTime, readDuration } from "../../cel/data/strings.js";
-import { succeeds } from "../../cel/errors.js";
-import { assertRequestUrl } from "../../cel/library/parse-url.js";
-import { parseDate } from "../../cel/runtime/time.js";
+import { isBase64, isDate, isDateTime, parseSpokenDuration } from "../../go/string-formats.js";
+import { requestUrlProblem } from "../../go/url.js";
 import type { SchemaNode } from "../types.js";
 import { isCreditCard, isIsbn10, isIsbn13 } from "./checksums.js";
 import { isEmail } from "./email.js";
-import { isHostname } from "./hostname.js";
-import { isCidr, isIpv4, isIpv6, isMac } from "./network.js";
+import { isCidr, isHostname, isIpv4, isIpv6, isMac } from "./network.js";
 
 export interface Format {
   name: string;
@@ -35,9 +32,9 @@ const stringFormats = new Map<string, Format["test"]>([
   ["byte", isBase64],
   ["cidr", isCidr],
   ["creditcard", isCreditCard],
-  ["date", (text) => parseDate(text) !== undefined],
+  ["date", isDate],
   ["datetime", isDateTime],
-  ["duration", (text) => readDuration(text) !== undefined],
+  ["duration", (text) => parseSpokenDuration(text) !== undefined],
   ["email", isEmail],
   ["hexcolor", matching(/^#?([0-9a-f]{3}){1,2}$/i)],
   ["hostname", isHostname],
@@ -50,14 +47,17 @@ const stringFormats = new Map<string, Format["test"]>([
   ["password", () => true],
   ["rgbcolor", isRgbColor],
   ["ssn", matching(/^\d{3}[- ]\d{2}[- ]\d{4}$/)],
-  ["uri", (text) => succeeds(() => assertRequestUrl(text))],
+  ["uri", (text) => requestUrlProblem(text) === undefined],
   ["uuid", uuid("[0-9a-f]", "[0-9a-f]")],
   ["uuid3", uuid("3", "[0-9a-f]")],
   ["uuid4", uuid("4", "[89ab]")],
   ["uuid5", uuid("5", "[89ab]")],
 ]);
 
-/** The format that a schema asks for. Kubernetes 1.34 ignores any other, `int32` and `k8s-short-name` among them. */
+/**
+ * The format that a schema asks for. Kubernetes 1.34 ignores any other, `int32` and `k8s-short-name` among them.
+ * https://github.com/kubernetes/apiextensions-apiserver/blob/v0.35.0/pkg/apiserver/validation/formats.go
+ */
 export function formatOf({ source }: SchemaNode): Format | undefined {
   const name = source.format;
   if (typeof name !== "string") return undefined;

@@ -1,22 +1,25 @@
-import { trimSpace } from "../../cel/library/strings.js";
-import type { Program } from "../../cel/program.js";
+import { trimSpace } from "../../go/space.js";
+import type { RuleProgram } from "../../cel/program.js";
 import { formatPath, listAt, type Path } from "../../values/path.js";
 import { isMap } from "../../values/value.js";
-import { forbidden, invalid, required, unsupported } from "../check/finding.js";
+import { forbiddenKeyword, invalidKeyword, requiredKeyword, unsupportedKeyword } from "../check/finding.js";
 import { isSet, numberAt, VALIDATIONS } from "../keywords.js";
 import type { Finding, SchemaNode, SchemaOptions } from "../types.js";
 import { declare, MAX_REQUEST_BYTES, type SizedDeclaration } from "./declarations.js";
 import { resolveFieldPath } from "./field-path.js";
 import { compileExpression, readRules, type RuleSource } from "./rule.js";
 
-/** kube-apiserver's limits on estimated cost: for one expression, and for all in a schema. */
+/**
+ * kube-apiserver's limits on estimated cost: for one expression, and for all in a schema.
+ * https://github.com/kubernetes/apiextensions-apiserver/blob/v0.35.0/pkg/apis/apiextensions/validation/validation.go
+ */
 const EXPRESSION_LIMIT = 10_000_000;
 const SCHEMA_LIMIT = 100_000_000;
 
 const REASONS = ["FieldValueDuplicate", "FieldValueForbidden", "FieldValueInvalid", "FieldValueRequired"];
 const TEXT_FIELDS = ["rule", "message", "messageExpression", "fieldPath", "reason"];
 
-interface Place {
+interface SchemaPosition {
   readonly path: Path;
   readonly isResource: boolean;
   /** How many values can be here, unless a list or map on the way has no bound. */
@@ -31,18 +34,18 @@ interface Report {
 }
 
 /** All that kube-apiserver would refuse about the rules of a schema. */
-export function checkRules(root: SchemaNode, options: SchemaOptions): Finding[] {
+export function checkCelRules(root: SchemaNode, options: SchemaOptions): Finding[] {
   const report: Report = { findings: [], costs: [] };
   const isResource = options.rootField === "" || root.isEmbeddedResource;
   visit(root, { path: [], isResource, count: 1, uncorrelatable: undefined }, report);
   const total = report.costs.reduce((sum, { cost }) => sum + cost, 0);
   if (total <= SCHEMA_LIMIT) return report.findings;
-  const dearest = report.costs.filter(({ cost }) => cost >= SCHEMA_LIMIT / 100).sort((a, b) => b.cost - a.cost);
+  const costliest = report.costs.filter(({ cost }) => cost >= SCHEMA_LIMIT / 100).sort((a, b) => b.cost - a.cost);
   const blame = "contributed to estimated rule cost total exceeding cost limit for entire OpenAPIv3 schema";
   return [
     ...report.findings,
-    ...dearest.slice(0, 4).map(({ path }) => forbidden(path, blame)),
-    forbidden([], overBudget("estimated rule cost total for entire OpenAPIv3 schema", total / SCHEMA_LIMIT)),
+    ...costliest.slice(0, 4).map(({ path }) => forbiddenKeyword(path, blame)),
+    forbiddenKeyword([], overBudget("estimated rule cost total for entire OpenAPIv3 schema", total / SCHEMA_LIMIT)),
   ];
 }
 
@@ -53,7 +56,7 @@ function overBudget(subject: string, factor: number): string {
   return `${subject} exceeds budget by factor of ${times}x (${advice})`;
 }
 
-function visit(node: SchemaNode, place: Place, report: Report): void {
+function visit(node: SchemaNode, place: SchemaPosition, report: Report): void {
   const { path, count, uncorrelatable } = place;
   const rules = readRules(node, path);
   const faults = [...checkFieldTypes(node, path), ...rules.flatMap((rule) => [...checkTexts(rule, node)])];
@@ -62,7 +65,7 @@ function visit(node: SchemaNode, place: Place, report: Report): void {
     const self = declare(node, place.isResource);
     for (const rule of rules) checkExpressions(rule, self, place, report);
   }
-  const enter = (child: SchemaNode, steps: Path, change: Partial<Place> = {}): void =>
+  const enter = (child: SchemaNode, steps: Path, change: Partial<SchemaPosition> = {}): void =>
     visit(child, { ...place, path: [...path, ...steps], isResource: child.isEmbeddedResource, ...change }, report);
   const times = (keyword: string): number | undefined => {
     const limit = numberAt(node.source, keyword);
@@ -83,47 +86,53 @@ function* checkFieldTypes(node: SchemaNode, path: Path): Generator<Finding> {
     for (const [key, value] of Object.entries(isMap(entry) ? entry : {})) {
       const wanted = key === "optionalOldSelf" ? "boolean" : TEXT_FIELDS.includes(key) ? "string" : typeof value;
       if (value !== null && typeof value !== wanted)
-        yield invalid([...path, VALIDATIONS, index, key], `must be a ${wanted}`);
+        yield invalidKeyword([...path, VALIDATIONS, index, key], `must be a ${wanted}`);
     }
   }
 }
 
 function* checkTexts(source: RuleSource, node: SchemaNode): Generator<Finding> {
   const at = (key: string): Path => [...source.path, key];
-  const [rule, message] = [trimSpace(source.rule), trimSpace(source.message)];
+  const rule = trimSpace(source.rule);
+  const message = trimSpace(source.message);
   if (rule === "") {
-    yield required(at("rule"), "rule is not specified");
+    yield requiredKeyword(at("rule"), "rule is not specified");
   } else if (source.message !== "" && message === "") {
-    yield invalid(at("message"), "must be non-empty if specified");
+    yield invalidKeyword(at("message"), "must be non-empty if specified");
   } else if (/[\n\r]/.test(message)) {
-    yield invalid(at("message"), "must not contain line breaks");
+    yield invalidKeyword(at("message"), "must not contain line breaks");
   } else if (/[\n\r]/.test(rule) && message === "") {
-    yield required(at("message"), "message must be specified if rule contains line breaks");
+    yield requiredKeyword(at("message"), "message must be specified if rule contains line breaks");
   }
   if (source.messageExpression !== "" && trimSpace(source.messageExpression) === "") {
-    yield required(at("messageExpression"), "messageExpression must be non-empty if specified");
+    yield requiredKeyword(at("messageExpression"), "messageExpression must be non-empty if specified");
   }
   if (source.reason !== undefined && !REASONS.includes(source.reason)) {
-    yield unsupported(at("reason"), `supported values: ${REASONS.map((reason) => `"${reason}"`).join(", ")}`);
+    yield unsupportedKeyword(at("reason"), `supported values: ${REASONS.map((reason) => `"${reason}"`).join(", ")}`);
   }
   if (/[\n\r]/.test(source.fieldPath) || resolveFieldPath(source.fieldPath, node) === undefined) {
-    yield invalid(at("fieldPath"), "must be a valid path to a field below this schema, such as .a.b or ['a.b']");
+    yield invalidKeyword(at("fieldPath"), "must be a valid path to a field below this schema, such as .a.b or ['a.b']");
   }
 }
 
-function checkExpressions(source: RuleSource, self: SizedDeclaration, place: Place, { findings, costs }: Report): void {
-  const checkExpression = (key: "rule" | "messageExpression", count: number): Program | undefined => {
+function checkExpressions(
+  source: RuleSource,
+  self: SizedDeclaration,
+  place: SchemaPosition,
+  { findings, costs }: Report,
+): void {
+  const checkExpression = (key: "rule" | "messageExpression", count: number): RuleProgram | undefined => {
     const path = [...source.path, key];
     const program = compileExpression(source, key, self);
     if ("reason" in program) return void findings.push(program);
     const [unreleased] = program.storedOnly;
     if (unreleased !== undefined) {
-      return void findings.push(invalid(path, `Kubernetes 1.34 does not accept ${unreleased}() in a new rule`));
+      return void findings.push(invalidKeyword(path, `Kubernetes 1.34 does not accept ${unreleased}() in a new rule`));
     }
     const cost = program.estimateCost() * count;
     costs.push({ path, cost });
     if (cost > EXPRESSION_LIMIT)
-      findings.push(forbidden(path, overBudget(`estimated ${key} cost`, cost / EXPRESSION_LIMIT)));
+      findings.push(forbiddenKeyword(path, overBudget(`estimated ${key} cost`, cost / EXPRESSION_LIMIT)));
     return program;
   };
   const rule = checkExpression("rule", place.count ?? Math.floor(MAX_REQUEST_BYTES / (self.minBytes + 1)));
@@ -132,8 +141,8 @@ function checkExpressions(source: RuleSource, self: SizedDeclaration, place: Pla
   if (rule.usesOldSelf && place.uncorrelatable !== undefined) {
     const list = formatPath(place.uncorrelatable) || "the root";
     const detail = `oldSelf cannot be used on the uncorrelatable portion of the schema within ${list}`;
-    findings.push(invalid([...source.path, "rule"], `${detail}; give that list x-kubernetes-list-type: map`));
+    findings.push(invalidKeyword([...source.path, "rule"], `${detail}; give that list x-kubernetes-list-type: map`));
   } else if (!rule.usesOldSelf && source.optionalOldSelf !== undefined) {
-    findings.push(invalid([...source.path, "optionalOldSelf"], "may not be set if oldSelf is not used in rule"));
+    findings.push(invalidKeyword([...source.path, "optionalOldSelf"], "may not be set if oldSelf is not used in rule"));
   }
 }

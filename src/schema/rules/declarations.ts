@@ -1,9 +1,22 @@
+import { utf8Length } from "../../host/index.js";
 import type { Declaration } from "../../cel/data/declaration.js";
 import { escapeName } from "../../cel/data/names.js";
-import { BOOL, BYTES, DOUBLE, DURATION, DYN, INT, listOf, mapOf, objectOf } from "../../cel/types.js";
-import { STRING, TIMESTAMP, type Type } from "../../cel/types.js";
-import { listAt } from "../../values/path.js";
-import { numberAt, stringsAt } from "../keywords.js";
+import {
+  BOOL,
+  BYTES,
+  DOUBLE,
+  DURATION,
+  DYN,
+  INT,
+  listOf,
+  mapOf,
+  objectOf,
+  STRING,
+  TIMESTAMP,
+  type Type,
+} from "../../cel/types.js";
+import { listAt, stringsAt } from "../../values/path.js";
+import { numberAt } from "../keywords.js";
 import { buildNode } from "../node.js";
 import type { SchemaNode } from "../types.js";
 
@@ -32,7 +45,10 @@ const FORMATS: readonly Basics[] = [
 
 const declarations = new WeakMap<SchemaNode, SizedDeclaration>();
 
-/** How rules see the values of a schema. `isResource` says that they are whole Kubernetes objects. */
+/**
+ * How rules see the values of a schema. `isResource` says that they are whole Kubernetes objects. The sizes are those
+ * of `SchemaDeclType` in https://github.com/kubernetes/apiserver/blob/v0.35.0/pkg/cel/common/schemas.go
+ */
 export function declare(node: SchemaNode, isResource = node.isEmbeddedResource): SizedDeclaration {
   const build = (): SizedDeclaration => ({
     ...basicsOf(node, isResource),
@@ -80,10 +96,7 @@ function stringBasics(node: SchemaNode): Basics {
   if (format === "byte") {
     return { form: "byte", type: BYTES, maxSize: limitAt(node, "maxLength") ?? MAX_CONTENT_BYTES, minBytes: 2 };
   }
-  const longestOption = stringsAt(node.source, "enum").reduce(
-    (most, text) => Math.max(most, Buffer.byteLength(text)),
-    0,
-  );
+  const longestOption = stringsAt(node.source, "enum").reduce((most, text) => Math.max(most, utf8Length(text)), 0);
   const maxSize = longestString(node) ?? (listAt(node.source, "enum").length > 0 ? longestOption : MAX_CONTENT_BYTES);
   return FORMATS.find(({ form }) => form === format) ?? { form: "string", type: STRING, maxSize, minBytes: 2 };
 }
@@ -134,7 +147,7 @@ function objectBasics(node: SchemaNode, isResource: boolean): Basics {
     const declaration = declare(child);
     properties.set(key, declaration);
     if (declaration.type === undefined) continue;
-    if (required.has(key) && child.default === undefined) minBytes += Buffer.byteLength(key) + declaration.minBytes + 4;
+    if (required.has(key) && child.default === undefined) minBytes += utf8Length(key) + declaration.minBytes + 4;
     const name = escapeName(key);
     if (name === undefined) continue;
     fields.set(name, declaration);

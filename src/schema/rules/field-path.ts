@@ -1,4 +1,4 @@
-import { CONTROLS } from "../../cel/syntax/lexer.js";
+import { unescapeLetter } from "../../go/quote.js";
 import { isSet } from "../keywords.js";
 import type { SchemaNode } from "../types.js";
 
@@ -18,7 +18,7 @@ export function resolveFieldPath(fieldPath: string, start: SchemaNode): string |
   let field = "";
   for (STEP.lastIndex = 0; STEP.lastIndex < fieldPath.length;) {
     const [, plain, quoted] = STEP.exec(fieldPath) ?? [];
-    const key = plain ?? quoted?.replace(/\\(.)/g, (_, letter: string) => CONTROLS[letter] ?? letter);
+    const key = plain ?? quoted?.replace(/\\(.)/g, (_, letter: string) => unescapeLetter(letter));
     if (key === undefined || node === undefined) return undefined;
     const isProperty: boolean = node.properties.size > 0;
     field = isProperty ? childField(field, key) : `${field}[${key}]`;

@@ -1,10 +1,10 @@
 import type { Declaration } from "../../cel/data/declaration.js";
 import { CompileError } from "../../cel/errors.js";
-import { compileProgram, type Program } from "../../cel/program.js";
+import { compileProgram, type RuleProgram } from "../../cel/program.js";
 import { BOOL, STRING } from "../../cel/types.js";
-import { locateOffset } from "../../values/errors.js";
+import { locateOffset } from "../../errors/errors.js";
 import { listAt, stringAt, valueAt, type Path } from "../../values/path.js";
-import { invalid } from "../check/finding.js";
+import { invalidKeyword } from "../check/finding.js";
 import { VALIDATIONS } from "../keywords.js";
 import type { Finding, SchemaNode } from "../types.js";
 
@@ -40,15 +40,16 @@ export function compileExpression(
   source: RuleSource,
   key: "rule" | "messageExpression",
   self: Declaration,
-): Program | Finding {
+): RuleProgram | Finding {
   const path = [...source.path, key];
-  if (self.type === undefined) return invalid(path, "a rule needs a schema with a type, for its items or values too");
+  if (self.type === undefined)
+    return invalidKeyword(path, "a rule needs a schema with a type, for its items or values too");
   try {
     const isOldSelfOptional = source.optionalOldSelf === true;
     return compileProgram(source[key], { self, isOldSelfOptional, result: key === "rule" ? BOOL : STRING });
   } catch (error) {
     if (!(error instanceof CompileError)) throw error;
     const { line, column } = locateOffset(source[key], error.offset);
-    return invalid(path, `compilation failed at ${line}:${column}: ${error.message}`);
+    return invalidKeyword(path, `compilation failed at ${line}:${column}: ${error.message}`);
   }
 }

@@ -1,7 +1,8 @@
+import { utf8Length } from "../../host/index.js";
 import type { Declaration } from "../../cel/data/declaration.js";
-import { trimSpace } from "../../cel/library/strings.js";
-import type { Input, Outcome, Program } from "../../cel/program.js";
-import { CozyschemaError, type FieldError } from "../../values/errors.js";
+import { trimSpace } from "../../go/space.js";
+import type { RuleInput, CelOutcome, RuleProgram } from "../../cel/program.js";
+import { CozyschemaError, type FieldError } from "../../errors/errors.js";
 import type { Value } from "../../values/value.js";
 import type { SchemaNode } from "../types.js";
 import { childField, resolveFieldPath } from "./field-path.js";
@@ -15,12 +16,12 @@ const MAX_MESSAGE_BYTES = 5 * 1024;
 const NO_FURTHER = "no further validation rules will be run";
 
 /** The state of one validation. */
-export class Run {
+export class RuleRun {
   readonly errors: FieldError[] = [];
   budget = BUDGET;
   isStopped = false;
 
-  evaluate(program: Program, input: Input): Outcome {
+  evaluate(program: RuleProgram, input: RuleInput): CelOutcome {
     const outcome = program.evaluate(input, EVALUATION_LIMIT);
     this.budget -= outcome.cost;
     this.isStopped = this.budget < 0 || outcome.kind === "over-limit";
@@ -29,7 +30,7 @@ export class Run {
 }
 
 /** A value that rules apply to. */
-export interface Subject {
+export interface RuleSubject {
   readonly value: Value;
   readonly old: Value | undefined;
   readonly field: string;
@@ -37,9 +38,9 @@ export interface Subject {
   isUnchanged(): boolean;
 }
 
-export type RuleCheck = (subject: Subject, run: Run) => void;
+export type RuleCheck = (subject: RuleSubject, run: RuleRun) => void;
 
-function compileOrThrow(...args: Parameters<typeof compileExpression>): Program {
+function compileOrThrow(...args: Parameters<typeof compileExpression>): RuleProgram {
   const compiled = compileExpression(...args);
   if ("reason" in compiled) throw new CozyschemaError("invalid-schema", `${compiled.field}: ${compiled.message}`);
   return compiled;
@@ -63,17 +64,17 @@ export function compileChecks(sources: readonly RuleSource[], node: SchemaNode, 
       const { value, old, field } = subject;
       if (rule.usesOldSelf && old === undefined && !isOldSelfOptional) return;
       const outcome = run.evaluate(rule, { self: value, oldSelf: old, isOldSelfOptional });
-      const trouble = run.budget < 0 ? outOfBudget("validation") : troubleWith(outcome, name);
-      if (trouble !== undefined) return void run.errors.push(errorOf(field, { type, detail: trouble }));
+      const failure = run.budget < 0 ? outOfBudget("validation") : evaluationError(outcome, name);
+      if (failure !== undefined) return void run.errors.push(errorOf(field, { type, detail: failure }));
       if (outcome.kind === "value" && outcome.value === true) return;
       if (!rule.usesOldSelf && subject.isUnchanged()) return;
 
-      const said =
+      const messageOutcome =
         message &&
         run.evaluate(message, { self: value, oldSelf: showsOld ? old : undefined, isOldSelfOptional: false });
       const fault = run.isStopped
         ? { detail: outOfBudget("messageExpression evaluation") }
-        : { detail: usableMessage(said) ?? fallback, reason: source.reason };
+        : { detail: usableMessage(messageOutcome) ?? fallback, reason: source.reason };
       run.errors.push(errorOf(below === "" ? field : childField(field, below), { type, ...fault }));
     };
   });
@@ -84,7 +85,7 @@ function outOfBudget(activity: string): string {
 }
 
 /** Why a rule gave no answer. */
-function troubleWith(outcome: Outcome, name: string): string | undefined {
+function evaluationError(outcome: CelOutcome, name: string): string | undefined {
   if (outcome.kind === "value") return undefined;
   const { kind, message } = outcome;
   if (kind === "over-limit") return `'${message}': ${NO_FURTHER} due to call cost exceeds limit for rule: ${name}`;
@@ -92,10 +93,10 @@ function troubleWith(outcome: Outcome, name: string): string | undefined {
   return `'${message}': call arguments did not match a supported operator, function or macro signature for rule: ${name}`;
 }
 
-function usableMessage(outcome: Outcome | undefined): string | undefined {
+function usableMessage(outcome: CelOutcome | undefined): string | undefined {
   if (outcome?.kind !== "value" || typeof outcome.value !== "string") return undefined;
   const text = trimSpace(outcome.value);
-  return text === "" || text.includes("\n") || Buffer.byteLength(text) > MAX_MESSAGE_BYTES ? undefined : text;
+  return text === "" || text.includes("\n") || utf8Length(text) > MAX_MESSAGE_BYTES ? undefined : text;
 }
 
 function errorOf(field: string, fault: { type: string; detail: string; reason?: string | undefined }): FieldError {

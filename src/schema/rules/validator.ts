@@ -1,4 +1,4 @@
-import type { FieldError } from "../../values/errors.js";
+import type { FieldError } from "../../errors/errors.js";
 import type { Path } from "../../values/path.js";
 import { getOwn, isMap, type Value } from "../../values/value.js";
 import { isUnchanged, oldField, oldItemFinder } from "../correlate.js";
@@ -6,28 +6,31 @@ import type { SchemaNode, SchemaOptions } from "../types.js";
 import { declare } from "./declarations.js";
 import { childField } from "./field-path.js";
 import { readRules } from "./rule.js";
-import { compileChecks, Run, type RuleCheck, type Subject } from "./run.js";
+import { compileChecks, RuleRun, type RuleCheck, type RuleSubject } from "./run.js";
 
 interface RuleValidator {
   /** Takes normalized values. With `old` it is an update: transition rules run, and what is unchanged is forgiven. */
   validate(value: Value, old?: Value): FieldError[];
 }
 
-/** Gives nothing for a schema without rules. Throws `invalid-schema` for a rule that does not compile. */
-export function compileRules(root: SchemaNode, options: SchemaOptions): RuleValidator | undefined {
+/**
+ * Gives nothing for a schema without rules. Throws `invalid-schema` for a rule that does not compile.
+ * https://github.com/kubernetes/apiextensions-apiserver/blob/v0.35.0/pkg/apiserver/schema/cel/validation.go
+ */
+export function compileCelRules(root: SchemaNode, options: SchemaOptions): RuleValidator | undefined {
   const { rootField = "spec" } = options;
   const walk = compileWalk(root, [], rootField === "" || root.isEmbeddedResource);
   if (walk === undefined) return undefined;
   return {
     validate(value, old) {
-      const run = new Run();
+      const run = new RuleRun();
       walk(new Visit(root, { value, old, field: rootField }, undefined), run);
       return run.errors;
     },
   };
 }
 
-class Visit implements Subject {
+class Visit implements RuleSubject {
   readonly value: Value;
   readonly old: Value | undefined;
   readonly field: string;
@@ -36,7 +39,7 @@ class Visit implements Subject {
 
   constructor(
     private readonly node: SchemaNode,
-    { value, old, field }: Omit<Subject, "isUnchanged">,
+    { value, old, field }: Omit<RuleSubject, "isUnchanged">,
     private readonly parent: Visit | undefined,
   ) {
     this.value = value;
@@ -52,7 +55,7 @@ class Visit implements Subject {
   }
 }
 
-type Walk = (visit: Visit, run: Run) => void;
+type Walk = (visit: Visit, run: RuleRun) => void;
 
 /** A walk that goes only where there are rules. Rules do not see a null. */
 function compileWalk(node: SchemaNode, path: Path, isResource = node.isEmbeddedResource): Walk | undefined {

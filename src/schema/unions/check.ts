@@ -1,7 +1,7 @@
-import type { Path } from "../../values/path.js";
-import { didYouMean } from "../../values/suggest.js";
-import { forbidden, invalid, required } from "../check/finding.js";
-import { stringsAt, UNION, UNION_KEY, UNION_MESSAGE } from "../keywords.js";
+import { type Path, stringsAt } from "../../values/path.js";
+import { didYouMean } from "../../errors/did-you-mean.js";
+import { forbiddenKeyword, invalidKeyword, requiredKeyword } from "../check/finding.js";
+import { UNION, UNION_KEY, UNION_MESSAGE } from "../keywords.js";
 import { descendants, keepsBareKeys } from "../node.js";
 import type { Finding, SchemaNode } from "../types.js";
 import { unionOf, uniqueMembersOf } from "./union.js";
@@ -18,13 +18,14 @@ export function* checkUnions(root: SchemaNode): Generator<Finding> {
     if (unionOf(node)) yield* checkUnion(node, path);
     if (typeof message === "string") {
       const at = [...path, UNION_MESSAGE];
-      if (!unionOf(node)) yield forbidden(at, `needs ${UNION}: true`);
-      else if (message.trim() === "" || /[\r\n]/.test(message.trim())) yield invalid(at, "must be one line of text");
+      if (!unionOf(node)) yield forbiddenKeyword(at, `needs ${UNION}: true`);
+      else if (message.trim() === "" || /[\r\n]/.test(message.trim()))
+        yield invalidKeyword(at, "must be one line of text");
     }
     if (typeof key === "string") {
       const at = [...path, UNION_KEY];
       if (keyed.has(node)) yield* checkKey(node, key, at);
-      else yield forbidden(at, "belongs on a member of a union that is the item of a list");
+      else yield forbiddenKeyword(at, "belongs on a member of a union that is the item of a list");
     }
   }
 }
@@ -32,29 +33,33 @@ export function* checkUnions(root: SchemaNode): Generator<Finding> {
 function* checkUnion(node: SchemaNode, path: Path): Generator<Finding> {
   const at = [...path, UNION];
   if (node.type !== "object" || node.properties.size === 0) {
-    yield required(at, "a union must be an object with a property for each member");
+    yield requiredKeyword(at, "a union must be an object with a property for each member");
   } else if (node.keepsUnknown || keepsBareKeys(node) || node.isEmbeddedResource) {
-    yield forbidden(at, "a union can hold nothing but its members");
+    yield forbiddenKeyword(at, "a union can hold nothing but its members");
   }
   if (stringsAt(node.source, "required").length > 0) {
-    yield forbidden([...path, "required"], "a required member would rule out all the others");
+    yield forbiddenKeyword([...path, "required"], "a required member would rule out all the others");
   }
   for (const [name, member] of node.properties) {
     const memberPath = [...path, "properties", name];
     if (member.default !== undefined) {
-      yield forbidden([...memberPath, "default"], "a member with a default is always set; give the union the default");
+      yield forbiddenKeyword(
+        [...memberPath, "default"],
+        "a member with a default is always set; give the union the default",
+      );
     }
-    if (member.nullable) yield forbidden([...memberPath, "nullable"], "a member needs a type, and cannot be null");
+    if (member.nullable)
+      yield forbiddenKeyword([...memberPath, "nullable"], "a member needs a type, and cannot be null");
   }
 }
 
 function* checkKey(member: SchemaNode, name: string, path: Path): Generator<Finding> {
   const key = member.properties.get(name);
   if (!key) {
-    yield invalid(path, `the member has no property ${name}${didYouMean(name, member.properties.keys())}`);
+    yield invalidKeyword(path, `the member has no property ${name}${didYouMean(name, member.properties.keys())}`);
   } else if (key.type === undefined || key.type === "object" || key.type === "array" || key.nullable) {
-    yield invalid(path, `${name} must be a scalar that cannot be null`);
+    yield invalidKeyword(path, `${name} must be a scalar that cannot be null`);
   } else if (key.default === undefined && !stringsAt(member.source, "required").includes(name)) {
-    yield invalid(path, `${name} must be required or have a default`);
+    yield invalidKeyword(path, `${name} must be required or have a default`);
   }
 }

@@ -1,7 +1,9 @@
 /** Every member that some form of a union names. */
 type MemberName<Entry> = Entry extends unknown ? keyof Entry & string : never;
 
-type Member<Entry, Name extends string> = Entry extends { [key in Name]?: infer Value } ? NonNullable<Value> : never;
+type MemberValue<Entry, Name extends string> = Entry extends { [key in Name]?: infer Value }
+  ? NonNullable<Value>
+  : never;
 
 /**
  * The members of one type in a list of unions: the very objects, in order. Entries that hold another member, even one
@@ -10,7 +12,7 @@ type Member<Entry, Name extends string> = Entry extends { [key in Name]?: infer 
 export function getMembers<Entry extends object, Name extends MemberName<Entry>>(
   entries: readonly Entry[] | null | undefined,
   name: Name,
-): Member<Entry, Name>[];
+): MemberValue<Entry, Name>[];
 export function getMembers(entries: readonly unknown[] | null | undefined, name: string): unknown[] {
   const members: unknown[] = [];
   for (const entry of entries ?? []) {

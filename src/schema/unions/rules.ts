@@ -3,7 +3,7 @@ import { listAt, mapAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
 import { numberAt, VALIDATIONS } from "../keywords.js";
 import { buildNode, descendants } from "../node.js";
-import { checkRules } from "../rules/index.js";
+import { checkCelRules } from "../rules/check.js";
 import type { SchemaNode, SchemaOptions } from "../types.js";
 import { unionOf, uniqueMembersOf } from "./union.js";
 
@@ -37,7 +37,7 @@ export function addUniquenessRules(written: Values, root: SchemaNode, options: S
     if (rules.length === 0 || !list) continue;
     const own = listAt(list, VALIDATIONS);
     list[VALIDATIONS] = [...own, ...rules];
-    if (checkRules(buildNode(written, "crd"), options).length === 0) continue;
+    if (checkCelRules(buildNode(written, "crd"), options).length === 0) continue;
     if (own.length > 0) list[VALIDATIONS] = own;
     else delete list[VALIDATIONS];
   }
@@ -45,7 +45,8 @@ export function addUniquenessRules(written: Values, root: SchemaNode, options: S
 
 function uniquenessRules(list: SchemaNode): Values[] {
   return uniqueMembersOf(list).flatMap(({ member, key }) => {
-    const [field, keyField] = [escapeName(member), escapeName(key)];
+    const field = escapeName(member);
+    const keyField = escapeName(key);
     if (field === undefined || keyField === undefined) return [];
     // `in` is charged by the length of the list, where `==` would be by the length that the strings could have.
     const isSame = `b.${field}.${keyField} in [a.${field}.${keyField}]`;

@@ -1,7 +1,8 @@
+import { stringsAt } from "../../values/path.js";
 import type { Value, Values } from "../../values/value.js";
-import { numberAt, stringsAt } from "../keywords.js";
+import { numberAt } from "../keywords.js";
 import type { SchemaNode } from "../types.js";
-import { allChecks, type Check, checkInside, fault, invalidInBody, required, showValue } from "./fault.js";
+import { allChecks, type Check, checkInside, fault, invalidInBody, requiredField, showValue } from "./fault.js";
 
 type Compile = (node: SchemaNode) => Check;
 
@@ -25,7 +26,7 @@ export function compileMapChecks(node: SchemaNode, compile: Compile): Check<Valu
     names.length === 0
       ? undefined
       : (map, faults) => {
-          for (const name of names) if (!Object.hasOwn(map, name)) faults.push(required(name));
+          for (const name of names) if (!Object.hasOwn(map, name)) faults.push(requiredField(name));
         },
   ]);
 }

@@ -22,7 +22,10 @@ export function compileEnum(node: SchemaNode): Check | undefined {
   };
 }
 
-/** Kubernetes converts a number to the Go type of each member before it compares: 2.5 is 2 then, and 97 is "a". */
+/**
+ * Kubernetes converts a number to the Go type of each member before it compares: 2.5 is 2 then, and 97 is "a".
+ * https://github.com/kubernetes/kube-openapi/blob/589584f1c912/pkg/validation/validate/validator.go
+ */
 function converted(value: Value): Value | undefined {
   if (typeof value !== "number") return undefined;
   if (!Number.isInteger(value)) return Math.trunc(value);

@@ -1,7 +1,7 @@
 import { canonicalJson } from "../../values/json.js";
 import { getOwn, isMap, setOwn, type Value, type Values } from "../../values/value.js";
 import type { SchemaNode } from "../types.js";
-import { type Check, duplicate, invalid } from "./fault.js";
+import { type Check, duplicate, invalidField } from "./fault.js";
 
 /** Refuses duplicates in a list of the type `set` or `map`. */
 export function compileListType(node: SchemaNode): Check | undefined {
@@ -10,7 +10,7 @@ export function compileListType(node: SchemaNode): Check | undefined {
     if (!Array.isArray(list)) return;
     const stray = node.listType === "map" ? list.findIndex((item) => item !== null && !isMap(item)) : -1;
     if (stray >= 0) {
-      faults.push(invalid(list[stray] ?? null, "must be an object for an array of list-type map", stray));
+      faults.push(invalidField(list[stray] ?? null, "must be an object for an array of list-type map", stray));
     } else if (list.length > 1) {
       const identities = node.listType === "map" ? list.map((item) => keysOf(node, item)) : list;
       for (const i of secondOccurrences(identities)) faults.push(duplicate(identities[i] ?? null, i));

@@ -1,4 +1,4 @@
-import { formatDouble } from "../../cel/library/numbers.js";
+import { formatDouble } from "../../go/numbers.js";
 import { narrowInteger, type Values } from "../../values/value.js";
 import { numberAt } from "../keywords.js";
 import type { SchemaNode } from "../types.js";
@@ -13,7 +13,8 @@ export function compileNumberChecks(node: SchemaNode): Check<Numeric> | undefine
 
 /**
  * Kubernetes cuts the fraction off a keyword before it compares an integer with it, so 0 meets `minimum: 0.5`. Helm
- * does not, and would refuse what we had let in.
+ * does not, and would refuse what we had let in. See `MinimumNativeType` in
+ * https://github.com/kubernetes/kube-openapi/blob/589584f1c912/pkg/validation/validate/values.go
  */
 function asInteger(keyword: number, { dialect }: SchemaNode): Numeric | undefined {
   if (dialect === "helm" && !Number.isInteger(keyword)) return undefined;
@@ -61,7 +62,10 @@ function compileMultipleOf(node: SchemaNode): Check<Numeric> | undefined {
   };
 }
 
-/** Kubernetes allows for rounding only above a whole quotient, so 19.99 is not a multiple of 0.01. */
+/**
+ * Kubernetes allows for rounding only above a whole quotient, so 19.99 is not a multiple of 0.01. See `MultipleOf` in
+ * https://github.com/kubernetes/kube-openapi/blob/589584f1c912/pkg/validation/validate/values.go
+ */
 function isFloatMultiple(value: number, factor: number): boolean {
   const quotient = factor < 1 ? (1 / factor) * value : value / factor;
   if (Math.abs(quotient) > Number.MAX_SAFE_INTEGER) return false;

@@ -16,8 +16,9 @@ interface Pair {
 }
 
 /**
- * Drops the faults of values that an update leaves alone. A value with no old form, such as an item of an atomic
- * list, is judged by the nearest one above it that has one.
+ * Drops the faults of values that an update leaves alone. A value with no old form, such as an item of an atomic list,
+ * is judged by the nearest one above it that has one.
+ * https://github.com/kubernetes/apiextensions-apiserver/blob/v0.35.0/pkg/apiserver/validation/ratcheting.go
  */
 export function ratchet(faults: Fault[], root: { node: SchemaNode; value: Value; old: Value }): Fault[] {
   const top: Pair = { ...root, children: new Map() };

@@ -1,4 +1,4 @@
-import { countCharacters } from "../../cel/runtime/value.js";
+import { countCharacters } from "../../go/bytes.js";
 import { stringAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
 import type { Format } from "../formats/index.js";

@@ -24,7 +24,10 @@ const tests: Record<NonNullable<SchemaNode["type"]>, (value: Value) => boolean> 
   "int-or-string": (value) => typeof value === "string" || isInt64(value),
 };
 
-/** Gives a function that finds the fault in a value's type, if it has one. */
+/**
+ * Gives a function that finds the fault in a value's type, if it has one.
+ * https://github.com/kubernetes/kube-openapi/blob/589584f1c912/pkg/validation/validate/type.go
+ */
 export function compileType(node: SchemaNode, format: string | undefined): (value: Value) => Fault | undefined {
   const { type } = node;
   if (type === undefined && format === undefined) return () => undefined;

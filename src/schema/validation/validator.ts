@@ -1,6 +1,6 @@
-import type { FieldError } from "../../values/errors.js";
+import type { FieldError } from "../../errors/errors.js";
 import type { Value } from "../../values/value.js";
-import { compileRules } from "../rules/index.js";
+import { compileCelRules } from "../rules/validator.js";
 import type { CompiledSchema, SchemaNode, SchemaOptions } from "../types.js";
 import { compileUnion } from "../unions/validate.js";
 import { compileEmbeddedResource } from "./embedded.js";
@@ -18,14 +18,17 @@ export const RULES_NOT_CHECKED =
   "Invalid value: null: some validation rules were not checked because the object was invalid; " +
   "correct the existing errors to complete validation";
 
-/** Validates in the stages of kube-apiserver, each of which forgives an update in its own way. */
+/**
+ * Validates in the stages of kube-apiserver, each of which forgives an update in its own way.
+ * https://github.com/kubernetes/apiextensions-apiserver/blob/v0.35.0/pkg/registry/customresource/strategy.go
+ */
 export function compileValidator(root: SchemaNode, options: SchemaOptions): CompiledSchema["validate"] {
   const { rootField = "spec" } = options;
   const checkKeywords = compileKeywords(root);
   const checkResources = compileWherever(root, compileEmbeddedResource);
   const checkListTypes = compileWherever(root, compileListType);
   const checkUnions = compileWherever(root, compileUnion);
-  const rules = compileRules(root, options);
+  const rules = compileCelRules(root, options);
 
   const ratcheted = (check: Check | undefined, value: Value, old: Value | undefined): Fault[] => {
     const faults = faultsOf(check, value);
@@ -56,7 +59,7 @@ export function validateDefault(node: SchemaNode, value: Value, rootField: strin
   const faults = resourceFaults.concat(faultsOf(compileKeywords(node), value));
   if (faults.length > 0) return toFieldErrors(faults, rootField);
   const unionErrors = toFieldErrors(faultsOf(compileWherever(node, compileUnion), value), rootField);
-  const rules = compileRules(node, { rootField });
+  const rules = compileCelRules(node, { rootField });
   const errors = unionErrors.concat(rules?.validate(value) ?? []);
   // A default that is left alone must pass the transition rules too.
   return errors.length > 0 ? errors : (rules?.validate(value, value) ?? []);

@@ -6,7 +6,7 @@ import { forwardedUser, type FrontProxy, readFrontProxy } from "./front-proxy.js
 import { createReviews } from "./reviews.js";
 import { unavailable } from "../failures.js";
 import type { Listener } from "../http/listener.js";
-import type { Access } from "../types.js";
+import type { Access, Attributes, User } from "../types.js";
 
 const CONFIG_MAP = { namespace: "kube-system", name: "extension-apiserver-authentication" };
 
@@ -25,6 +25,7 @@ export function startClusterAccess({
   signal,
 }: ClusterAccessOptions): Access & { isSynced: () => boolean; synced: Promise<unknown> } {
   const reviews = createReviews(client);
+  const forwardedUsers = new WeakSet<User>();
   let proxy: FrontProxy | undefined;
   const informer = startInformer({
     source: clusterSource(client, { group: "", version: "v1", plural: "configmaps", namespace: CONFIG_MAP.namespace }),
@@ -38,14 +39,26 @@ export function startClusterAccess({
     signal,
   });
 
+  /**
+   * A right to a whole namespace is remembered once for all its objects, which spares most requests a review. That is
+   * asked only for a forwarded request: if an authorizer refuses this one name, kube-apiserver has heard so already.
+   */
+  async function isAllowed(user: User, attributes: Attributes): Promise<boolean> {
+    const isNamed = "name" in attributes && attributes.name !== undefined;
+    const mayAskForAll = isNamed && forwardedUsers.has(user);
+    if (mayAskForAll && (await reviews.isAllowed(user, { ...attributes, name: undefined }))) return true;
+    return reviews.isAllowed(user, attributes);
+  }
+
   return {
     isSynced: () => informer.isSynced,
     synced: informer.synced,
-    isAllowed: (user, attributes) => reviews.isAllowed(user, attributes),
+    isAllowed,
     async authenticate(request) {
       if (!informer.isSynced) throw unavailable("the cluster's authentication settings have not been read yet");
       const clientName = listener.verifiedClientName(request);
       const forwarded = proxy && clientName !== undefined ? forwardedUser(proxy, request, clientName) : undefined;
+      if (forwarded !== undefined) forwardedUsers.add(forwarded);
       const token = bearerToken(request);
       return forwarded ?? (token === undefined ? undefined : reviews.userOf(token));
     },

@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
+import { LRUCache } from "lru-cache";
 import type { KubeClient } from "../../kube/types.js";
-import { messageOf } from "../../values/errors.js";
-import { listAt, mapAt, stringAt, valueAt } from "../../values/path.js";
-import type { Value, Values } from "../../values/value.js";
+import { messageOf } from "../../errors/errors.js";
+import { mapAt, stringAt, stringsAt } from "../../values/path.js";
+import type { Values } from "../../values/value.js";
 import { unavailable } from "../failures.js";
-import { Seats } from "../http/seats.js";
+import { ConcurrencyLimit } from "../http/concurrency-limit.js";
 import type { Attributes, User } from "../types.js";
 
 /** How long a yes is remembered, as on every aggregated server. A no is never remembered. */
@@ -20,13 +21,13 @@ interface Reviews {
 
 /** Asks the cluster who holds a token and what a user may do. When the cluster cannot be asked, both fail with 503. */
 export function createReviews(client: KubeClient): Reviews {
-  const remembered = new Map<string, { status: Values; until: number }>();
-  const tokenSeats = new Seats(2 * MAX_TOKEN_REVIEWS);
+  const remembered = new LRUCache<string, Values>({ max: MAX_REMEMBERED, ttl: LIFETIME_MS });
+  const tokenReviews = new ConcurrencyLimit(2 * MAX_TOKEN_REVIEWS, "token reviews in progress");
 
   async function review(group: string, kind: string, spec: Values, verdict: string): Promise<Values | undefined> {
     const key = createHash("sha256").update(JSON.stringify(spec)).digest("base64");
     const known = remembered.get(key);
-    if (known !== undefined && known.until > performance.now()) return known.status;
+    if (known !== undefined) return known;
 
     const path = `/apis/${group}/v1/${kind.toLowerCase()}s`;
     const answer = await client
@@ -36,25 +37,24 @@ export function createReviews(client: KubeClient): Reviews {
       });
     const status = mapAt(answer, "status");
     if (status?.[verdict] !== true) return undefined;
-    if (remembered.size >= MAX_REMEMBERED) remembered.clear();
-    remembered.set(key, { status, until: performance.now() + LIFETIME_MS });
+    remembered.set(key, status);
     return status;
   }
 
   return {
     async userOf(token) {
-      const status = await tokenSeats.hold("", () =>
+      const status = await tokenReviews.hold("", () =>
         review("authentication.k8s.io", "TokenReview", { token }, "authenticated"),
       );
       const name = stringAt(status, "user", "username");
       if (!name) return undefined;
       const extra = Object.entries(mapAt(status, "user", "extra") ?? {}).map(
-        ([key, values]) => [key, texts(values)] as const,
+        ([key, values]) => [key, stringsAt(values)] as const,
       );
       return {
         name,
         uid: stringAt(status, "user", "uid"),
-        groups: texts(valueAt(status, "user", "groups")),
+        groups: stringsAt(status, "user", "groups"),
         extra: Object.fromEntries(extra),
       };
     },
@@ -75,8 +75,4 @@ export function createReviews(client: KubeClient): Reviews {
       return (await review("authorization.k8s.io", "SubjectAccessReview", spec, "allowed")) !== undefined;
     },
   };
-}
-
-function texts(list: Value | undefined): string[] {
-  return listAt(list).filter((item) => typeof item === "string");
 }

@@ -1,21 +1,21 @@
-import { type Abandoned, abandonedParts, takesHeld } from "../../conversion/ownership/abandoned.js";
-import { compare } from "../../conversion/ownership/compare.js";
+import { type Abandoned, abandonedParts, removesOwned } from "../../conversion/ownership/abandoned.js";
+import { compareFields } from "../../conversion/ownership/compare.js";
 import {
+  fieldsUnder,
   difference,
   type FieldSet,
-  fieldSet,
   intersection,
-  isEmpty,
+  hasNoFields,
   NO_FIELDS,
   union,
   withMembers,
 } from "../../conversion/ownership/field-set.js";
 import { replaceFields } from "../../conversion/ownership/merge.js";
-import { unlessRefused } from "../../values/errors.js";
+import { unlessRefused } from "../../errors/errors.js";
 import { mapAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
 import { tooLarge } from "../http/body.js";
-import type { Scope } from "../types.js";
+import type { WorkScope } from "../types.js";
 import { byVersion, type Manager, ownedBy } from "./managers.js";
 import type { Snapshot } from "./snapshot.js";
 import { halves, trialBudget } from "./trials.js";
@@ -32,31 +32,33 @@ interface Pruning {
 }
 
 /**
- * Removes what a manager has stopped applying, unless someone else owns it. What the manager applied in another version,
- * and the caller's version cannot express, cannot be removed through this one: that is `kept`, and stays the manager's.
+ * Removes what a manager has stopped applying, unless someone else owns it. What the manager applied in another
+ * version, and the caller's version cannot express, cannot be removed through this one: that is `kept`, and stays the
+ * manager's. Say it applied `volume.class` through v1 and now applies through v1alpha1, which has no such field. The
+ * class stays, and so does the manager's v1 entry for it.
  */
-export function prune(scope: Scope, pruning: Pruning): { application: Values; kept: Manager[] } {
+export function prune(scope: WorkScope, pruning: Pruning): { application: Values; kept: Manager[] } {
   const { live, merged, configuration, last, owners } = pruning;
   const version = scope.version.name;
   const here = ownedBy(last.filter((entry) => entry.version === version));
   let application = withoutAbandoned(merged, { version, last: here, owners, base: live, safe: NO_FIELDS });
 
-  const wishes = last
+  const prunedElsewhere = last
     .filter((entry) => entry.version !== version)
     .map((entry) => {
       const base = live.edit(version, application);
-      const view = base.view(entry.version);
+      const there = base.application(entry.version);
       const safe = stillApplied(scope, configuration, { base, version: entry.version });
-      const pruned = withoutAbandoned(view, { version: entry.version, last: entry.fields, owners, base, safe });
-      const wished = view.spec === undefined ? undefined : base.edit(entry.version, pruned);
-      application = { ...application, ...wished?.view(version), metadata: pruned.metadata ?? {} };
-      return { entry, wished };
+      const pruned = withoutAbandoned(there, { version: entry.version, last: entry.fields, owners, base, safe });
+      const afterPruning = there.spec === undefined ? undefined : base.edit(entry.version, pruned);
+      application = { ...application, ...afterPruning?.application(version), metadata: pruned.metadata ?? {} };
+      return { entry, afterPruning };
     });
 
-  const kept = wishes.map(({ entry, wished }) => {
-    const inSpec = fieldSet(false, [["f:spec", entry.fields.children.get("f:spec") ?? NO_FIELDS]]);
-    if (wished?.view(version).spec === undefined) return { ...entry, fields: inSpec };
-    const { added, modified } = wished.changesTo(live.edit(version, application), entry.version);
+  const kept = prunedElsewhere.map(({ entry, afterPruning }) => {
+    const inSpec = fieldsUnder("spec", entry.fields);
+    if (afterPruning?.application(version).spec === undefined) return { ...entry, fields: inSpec };
+    const { added, modified } = afterPruning.changesTo(live.edit(version, application), entry.version);
     return { ...entry, fields: intersection(inSpec, union(added, modified)) };
   });
   return { application, kept };
@@ -84,19 +86,20 @@ function withoutAbandoned(application: Values, { version, last, owners, base, sa
     const fields = withMembers(parts.map(({ steps }) => steps));
     return mapAt(replaceFields(application, { fields }, node)) ?? {};
   };
-  const strangers = byVersion(owners)
+  const otherVersions = byVersion(owners)
     .filter(([other]) => other !== version)
     .map(([other, group]) => ({ version: other, owned: ownedBy(group) }));
-  if (strangers.length === 0) return without(abandoned);
+  if (otherVersions.length === 0) return without(abandoned);
 
   const whole = base.edit(version, application);
-  const mayTry = trialBudget(application);
+  const mayTry = trialBudget(application, "pruning");
   let removable: Abandoned[] = [];
+  // A bisection: remove all the parts if that disturbs no owner, else try each half, and at last what is inside a part.
   const consider = (parts: Abandoned[]): void => {
     if (parts.length === 0) return;
     if (!mayTry()) throw tooLarge("too many dropped fields have owners in other versions; drop fewer at a time");
     const candidates = [...removable, ...parts];
-    if (!disturbs(strangers, whole, base.edit(version, without(candidates)))) removable = candidates;
+    if (!disturbs(otherVersions, whole, base.edit(version, without(candidates)))) removable = candidates;
     else if (parts.length > 1) halves(parts).forEach(consider);
     else consider(parts.flatMap(({ inner }) => inner()));
   };
@@ -107,14 +110,14 @@ function withoutAbandoned(application: Values, { version, last, owners, base, sa
 function disturbs(owners: readonly { version: string; owned: FieldSet }[], before: Snapshot, after: Snapshot): boolean {
   return owners.some(({ version, owned }) => {
     const { modified, removed } = before.changesTo(after, version);
-    if (!isEmpty(intersection(owned, modified))) return true;
-    return takesHeld(before.view(version), before.node(version), { owned, removed });
+    if (!hasNoFields(intersection(owned, modified))) return true;
+    return removesOwned(before.application(version), before.node(version), { owned, removed });
   });
 }
 
 /** Fields of another version that the configuration alone gives their present values. This saves trying them. */
 function stillApplied(
-  scope: Scope,
+  scope: WorkScope,
   { spec }: Values,
   { base, version }: { base: Snapshot; version: string },
 ): FieldSet {
@@ -124,6 +127,6 @@ function stillApplied(
   );
   if (blank === undefined || alone === undefined) return NO_FIELDS;
   const node = base.node(version);
-  const { added, modified } = compare(blank, alone, node);
-  return difference(union(added, modified), compare(alone, base.view(version), node).modified);
+  const { added, modified } = compareFields(blank, alone, node);
+  return difference(union(added, modified), compareFields(alone, base.application(version), node).modified);
 }

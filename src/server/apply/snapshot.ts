@@ -1,14 +1,14 @@
-import { compare, type Comparison } from "../../conversion/ownership/compare.js";
+import { compareFields, type Comparison } from "../../conversion/ownership/compare.js";
 import type { Draft, Version } from "../../conversion/types.js";
-import { storedOf } from "../../releases/stored.js";
 import { LIST_MAP_KEYS, LIST_TYPE, MAP_TYPE } from "../../schema/keywords.js";
 import { buildNode } from "../../schema/node.js";
 import type { SchemaNode } from "../../schema/types.js";
-import { unlessRefused } from "../../values/errors.js";
+import { unlessRefused } from "../../errors/errors.js";
 import { mapAt } from "../../values/path.js";
 import { filterKeys, isMap, type Values } from "../../values/value.js";
 import { METADATA_FIELDS } from "../discovery/openapi-schemas.js";
-import type { Scope } from "../types.js";
+import { draftOf } from "../resource/releases.js";
+import type { WorkScope } from "../types.js";
 
 const { generateName, labels, annotations, finalizers, ownerReferences } = METADATA_FIELDS;
 
@@ -47,19 +47,19 @@ export function unownedMetadata({ metadata }: Values): Values {
  * spec: that is for the write to report, if it matters there.
  */
 export class Snapshot {
-  readonly #scope: Scope;
+  readonly #scope: WorkScope;
   readonly #metadata: Values;
   readonly #draft: Draft | undefined;
 
-  private constructor(scope: Scope, application: Values, draft: Draft | undefined) {
+  private constructor(scope: WorkScope, application: Values, draft: Draft | undefined) {
     this.#scope = scope;
     this.#metadata = mapAt(ownable(application), "metadata") ?? {};
     this.#draft = draft;
   }
 
   /** The application gives the metadata. If it has no spec, the values are left unread. */
-  static of(scope: Scope, application: Values, release: Values): Snapshot {
-    const open = (): Draft => scope.definition.converter.draft(storedOf(release));
+  static of(scope: WorkScope, application: Values, release: Values): Snapshot {
+    const open = (): Draft => draftOf(scope, release);
     return new Snapshot(scope, application, application.spec === undefined ? undefined : unlessRefused(open));
   }
 
@@ -67,7 +67,8 @@ export class Snapshot {
     return applicationNode(this.#scope.definition.converter.version(version));
   }
 
-  view(version: string): Values {
+  /** The metadata and the spec, as a client of `version` sees them. */
+  application(version: string): Values {
     const spec = unlessRefused(() => this.#draft?.spec(version));
     return { metadata: this.#metadata, ...(spec && { spec }) };
   }
@@ -79,8 +80,9 @@ export class Snapshot {
   }
 
   changesTo(later: Snapshot, version: string): Comparison {
-    const [before, after] = [this.view(version), later.view(version)];
-    if (before.spec !== undefined && after.spec !== undefined) return compare(before, after, this.node(version));
-    return compare({ metadata: this.#metadata }, { metadata: later.#metadata }, this.node(version));
+    const before = this.application(version);
+    const after = later.application(version);
+    if (before.spec !== undefined && after.spec !== undefined) return compareFields(before, after, this.node(version));
+    return compareFields({ metadata: this.#metadata }, { metadata: later.#metadata }, this.node(version));
   }
 }

@@ -1,12 +1,12 @@
 import { isCertificateUsable } from "../../kube/certificates.js";
 import type { ResourceAddress } from "../../kube/paths.js";
 import type { KubeClient } from "../../kube/types.js";
-import { CozyschemaError } from "../../values/errors.js";
+import { CozyschemaError } from "../../errors/errors.js";
 import { mapAt, stringAt, stringMapAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
 import { type Certificates, rotate } from "./certificate-rotation.js";
 import { ensureObject, isOwn, OWN_LABELS } from "./objects.js";
-import type { ServiceName } from "./service.js";
+import type { ServiceName } from "../../kube/services.js";
 
 const FORMAT_ANNOTATION = "cozystack.io/certificate-format";
 const FORMAT = "1";

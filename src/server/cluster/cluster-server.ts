@@ -2,30 +2,42 @@ import type { Logger } from "pino";
 import type { Registry } from "prom-client";
 import type { Catalog } from "../../definitions/types.js";
 import { startInformer } from "../../kube/informer.js";
-import { loggable } from "../../kube/loggable.js";
+import { type ServiceAddress, serviceHost, type ServiceName } from "../../kube/services.js";
 import { clusterSource } from "../../kube/source.js";
 import type { KubeClient } from "../../kube/types.js";
-import { startUpkeep } from "../../kube/upkeep.js";
+import { startSyncLoop } from "../../kube/sync-loop.js";
 import type { ReleaseSettings } from "../../releases/application-release.js";
 import type { ChartVersions } from "../../releases/chart-version.js";
-import { withMirror } from "../../releases/mirrored-store.js";
+import { type WatchedReleases, withMirror } from "../../releases/mirrored-store.js";
+import type { RolloutHooks } from "../../releases/rollout-hooks.js";
 import type { ReleaseStore } from "../../releases/store.js";
-import { watchAdmission } from "../access/admission.js";
 import { startClusterAccess } from "../access/cluster-access.js";
-import { createApi, type Limits } from "../api.js";
+import { watchAdmission } from "../admission/cluster.js";
+import { createApi, type RequestLimits } from "../api.js";
+import { syncApiServiceWebhook } from "../cozystack/api-service-webhook.js";
+import { type CozystackAccess, startBesideCozystack } from "../cozystack/beside-cozystack.js";
 import { createListener, type Listener } from "../http/listener.js";
-import { readOwner, syncApiServices } from "./api-services.js";
+import { createFailureLogger } from "../log.js";
+import type { Backend, Call, Reply } from "../types.js";
+import { WorkerPool } from "../work/pool.js";
+import { watchWorkloads } from "../workloads.js";
 import { secretAddress, syncCertificates } from "./certificate-secret.js";
-import { ensureExternalService, type ServiceAddress, serviceHost, type ServiceName } from "./service.js";
+import { readOwner, syncApiServices, watchApiServices } from "./registration.js";
+import { ensureExternalService, reopenExternalService } from "./service.js";
+import { Withdrawal } from "./withdrawal.js";
+
+/** Until a registration succeeds, another server may be answering for our kinds. */
+const REGISTRATION_RETRY_MS = 1000;
 
 interface ClusterServerOptions {
   client: KubeClient;
   catalog: Catalog;
   store: ReleaseStore;
   charts: ChartVersions;
+  rollout?: RolloutHooks;
   group: string;
   releaseSettings: ReleaseSettings;
-  limits: Limits;
+  limits: RequestLimits;
   /** Absent for every interface. */
   host: string | undefined;
   port: number;
@@ -34,6 +46,8 @@ interface ClusterServerOptions {
   /** Set when the server runs outside the cluster: the host by which kube-apiserver reaches it. */
   externalName: string | undefined;
   takeOver: boolean;
+  /** Set to run in front of Cozystack's server. */
+  cozystack?: CozystackAccess | undefined;
   /** The ClusterRole that owns the APIServices. */
   ownerRole?: string | undefined;
   waived: readonly string[];
@@ -47,6 +61,12 @@ export interface ClusterServer {
   listener: Listener;
   port: number;
   service: ServiceAddress;
+  /** What anyone else in this process must write releases through. */
+  store: ReleaseStore;
+  /** Shared with the webhook, so that the two together keep to one number of threads. */
+  workers: WorkerPool;
+  /** Lets requests use the releases that the controller holds in memory. */
+  useWatchesOf: (controller: WatchedReleases) => void;
   /** The authorities, as PEM, that a client of the Service must trust now. */
   caBundle(): string;
   /** A rotation publishes its authority ten minutes before using it, which is the time that listeners have. */
@@ -55,8 +75,8 @@ export interface ClusterServer {
 
 /** Serves the application API in a cluster, and keeps its certificate, its Service and its APIServices in order. */
 export async function startClusterServer(options: ClusterServerOptions): Promise<ClusterServer> {
-  const { client, catalog, group, externalName, takeOver, log, signal } = options;
-  const complain = (task: string) => (error: unknown) => log.warn({ error: loggable(error) }, `cannot ${task}`);
+  const { client, group, externalName, takeOver, cozystack, log, signal } = options;
+  const logFailure = createFailureLogger(log);
 
   const listener = createListener(log);
   const secret = secretAddress(options.service);
@@ -72,15 +92,35 @@ export async function startClusterServer(options: ClusterServerOptions): Promise
   }
   await refreshCertificates();
 
+  const withdrawal = new Withdrawal({ ...options, onError: logFailure("watch our Service") });
+  const beside = cozystack && startBesideCozystack({ ...options, cozystack, withdrawal, listener, logFailure });
+  const catalog: Catalog = beside?.gateway.ownKinds ?? options.catalog;
+  const store = beside?.store ?? options.store;
+
   const access = startClusterAccess({
     client,
     listener,
-    onError: complain("read the authentication settings"),
+    onError: logFailure("read the authentication settings"),
     signal,
   });
-  const admission = watchAdmission({ ...options, onError: complain("read the admission rules") });
-  const backend = { ...options, store: withMirror(options.store, options), admissionObstacle: admission.obstacle };
-  listener.mount("/", createApi({ ...options, backend, access, closing: listener.closing }));
+  const admission = watchAdmission({ ...options, onError: logFailure("read the admission rules") });
+  const mirrored = withMirror(store, options);
+  const backend: Backend = {
+    ...options,
+    catalog,
+    store: mirrored,
+    workers: new WorkerPool({ signal }),
+    admission,
+    workloads: watchWorkloads({ ...options, onError: logFailure("read the WorkloadMonitors") }),
+    keepsOwnersAside: () => cozystack !== undefined || admission.rules().hasLineageWebhook,
+  };
+  async function intercept({ method, segments }: Call): Promise<Reply | undefined> {
+    if (method !== "GET") return undefined;
+    const object = withdrawal.discovery(segments) ?? (await beside?.gateway.documents.answer(backend, segments));
+    return object && { kind: "object", code: 200, object };
+  }
+  const forwarder = beside?.gateway;
+  listener.mount("/", createApi({ ...options, backend, access, intercept, forwarder, closing: listener.closing }));
   listener.addReadinessCheck("definitions", () => catalog.isLoaded);
   listener.addReadinessCheck("authentication", access.isSynced);
   listener.addReadinessCheck("admission", admission.isSynced);
@@ -90,29 +130,50 @@ export async function startClusterServer(options: ClusterServerOptions): Promise
   const exposeService = async (): Promise<void> => {
     if (externalName !== undefined) await ensureExternalService(client, service, externalName);
   };
-  await exposeService().catch(async (error: unknown) => {
+  try {
+    await exposeService();
+    if (externalName !== undefined) await reopenExternalService(client, service);
+  } catch (error) {
     await listener.close();
     throw error;
-  });
+  }
 
   async function register(): Promise<void> {
     await Promise.all([access.synced, admission.synced]);
-    if (!catalog.isLoaded || signal.aborted) return;
+    if (!catalog.isLoaded || signal.aborted || (await withdrawal.check())) return;
     await exposeService();
     const owner = options.ownerRole === undefined ? undefined : await readOwner(client, options.ownerRole);
-    await syncApiServices({ client, catalog, group, service, takeOver, owner }, caBundle);
+    await syncApiServices(
+      { client, catalog, group, service, takeOver, owner, sharedApiService: beside?.sharedApiService() },
+      caBundle,
+    );
+    if (beside) await syncApiServiceWebhook(client, { service, caBundle, owner });
   }
-  const registration = startUpkeep(register, complain("register the APIServices"), signal);
+  const registration = startSyncLoop(register, logFailure("register the APIServices"), signal, {
+    maxRetryMs: REGISTRATION_RETRY_MS,
+  });
   catalog.onChange(registration.request);
+  beside?.gateway.server.onChange(registration.request);
   bundleListeners.push(registration.request);
+  withdrawal.onChange(() => {
+    if (withdrawal.isUnderWay) log.warn("cozyschema is being uninstalled, so this replica registers nothing");
+    registration.request();
+  });
+  watchApiServices({
+    client,
+    group,
+    onTaken: registration.request,
+    onError: logFailure("watch the APIServices"),
+    signal,
+  });
 
-  const rotation = startUpkeep(refreshCertificates, complain("renew the certificate"), signal);
+  const rotation = startSyncLoop(refreshCertificates, logFailure("renew the certificate"), signal);
   startInformer({
     source: clusterSource(client, { ...secret, name: undefined }, { metadataOnly: true }),
     query: { fieldSelector: `metadata.name=${secret.name}` },
     keep: () => true,
     onChange: rotation.request,
-    onError: complain("watch the certificate"),
+    onError: logFailure("watch the certificate"),
     signal,
   });
 
@@ -120,6 +181,9 @@ export async function startClusterServer(options: ClusterServerOptions): Promise
     listener,
     port,
     service,
+    store,
+    workers: backend.workers,
+    useWatchesOf: (controller) => mirrored.useWatchesOf(controller),
     caBundle: () => caBundle,
     onCaBundleChange: (notify) => void bundleListeners.push(notify),
   };

@@ -1,8 +1,8 @@
 import { repeatOnConflict, unlessNotFound } from "../../kube/errors.js";
 import { resourcePath, type ResourceAddress } from "../../kube/paths.js";
 import type { KubeClient } from "../../kube/types.js";
-import { stringAt } from "../../values/path.js";
-import { isEqual, type Values } from "../../values/value.js";
+import { mapAt, stringAt } from "../../values/path.js";
+import { filterKeys, isEqual, type Values } from "../../values/value.js";
 
 const MANAGED_BY = "app.kubernetes.io/managed-by";
 
@@ -11,6 +11,17 @@ export const OWN_LABELS = { [MANAGED_BY]: "cozyschema" };
 
 export function isOwn(object: Values): boolean {
   return stringAt(object, "metadata", "labels", MANAGED_BY) === OWN_LABELS[MANAGED_BY];
+}
+
+/** An object's metadata without the label and the owner that we gave it. `sibling` has the label that it had before. */
+export function withoutOwnMarks(object: Values, sibling: Values): Values {
+  const metadata = mapAt(object, "metadata") ?? {};
+  if (!isOwn(object)) return metadata;
+  const labels = {
+    ...filterKeys(mapAt(metadata, "labels"), (key) => key !== MANAGED_BY),
+    ...filterKeys(mapAt(sibling, "metadata", "labels"), (key) => key === MANAGED_BY),
+  };
+  return { ...filterKeys(metadata, (key) => key !== "ownerReferences"), labels };
 }
 
 /**
@@ -29,4 +40,9 @@ export async function ensureObject(
     const path = resourcePath(current === undefined ? { ...address, name: undefined } : address);
     return client.request({ method: current === undefined ? "POST" : "PUT", path, body });
   });
+}
+
+/** Deletes an object, and tells whether there was one. */
+export async function removeObject(client: KubeClient, address: ResourceAddress & { name: string }): Promise<boolean> {
+  return (await unlessNotFound(client.request({ method: "DELETE", path: resourcePath(address) }))) !== undefined;
 }

@@ -1,17 +1,17 @@
+import { type ServiceName, SERVICES } from "../../kube/services.js";
 import type { KubeClient } from "../../kube/types.js";
-import { CozyschemaError } from "../../values/errors.js";
+import { withAnnotation } from "../../apimachinery/annotations.js";
+import { CozyschemaError } from "../../errors/errors.js";
 import { mapAt, stringAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
 import { ensureObject, isOwn, OWN_LABELS } from "./objects.js";
+import { WITHDRAWN_ANNOTATION } from "./withdrawal.js";
 
-export type ServiceName = { namespace: string; name: string };
-
-/** Where kube-apiserver sends requests for us. */
-export type ServiceAddress = ServiceName & { port: number };
-
-/** The name that kube-apiserver expects in our certificate, also behind an ExternalName Service. */
-export function serviceHost({ name, namespace }: ServiceName): string {
-  return `${name}.${namespace}.svc`;
+/** A server outside the cluster is started by hand, which calls off an earlier `uninstall`: its Service has stayed. */
+export async function reopenExternalService(client: KubeClient, { namespace, name }: ServiceName): Promise<void> {
+  await ensureObject(client, { ...SERVICES, namespace, name }, (current = {}) =>
+    withAnnotation(current, WITHDRAWN_ANNOTATION, undefined),
+  );
 }
 
 /** Points the Service at a server that runs outside the cluster. */
@@ -21,7 +21,7 @@ export async function ensureExternalService(
   externalName: string,
 ): Promise<void> {
   const { namespace, name } = service;
-  await ensureObject(client, { group: "", version: "v1", plural: "services", namespace, name }, (current): Values => {
+  await ensureObject(client, { ...SERVICES, namespace, name }, (current): Values => {
     const spec = { type: "ExternalName", externalName };
     if (current === undefined)
       return { apiVersion: "v1", kind: "Service", metadata: { name, labels: OWN_LABELS }, spec };

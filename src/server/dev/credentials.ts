@@ -10,13 +10,13 @@ export const LOOPBACK = "127.0.0.1";
 const HOSTS = [LOOPBACK, "localhost"];
 const FORMAT = 1;
 
-export interface Credentials extends KeyPair {
+export interface DevCredentials extends KeyPair {
   authority: string;
   token: string;
 }
 
 /** They are kept, so that a client which is running survives a restart. Ours are replaced once they are of no use. */
-export async function loadCredentials(file: string): Promise<Credentials> {
+export async function loadCredentials(file: string): Promise<DevCredentials> {
   const kept = readCredentials(file);
   if (kept !== undefined && isCertificateUsable(kept, { hosts: HOSTS, days: 30 })) return kept;
   const authority = await createAuthority("cozyschema-dev-ca");
@@ -26,7 +26,7 @@ export async function loadCredentials(file: string): Promise<Credentials> {
   return credentials;
 }
 
-function readCredentials(file: string): Credentials | undefined {
+function readCredentials(file: string): DevCredentials | undefined {
   const kept = readOwnFile(file, ({ format, authority }) => format !== undefined && authority !== undefined);
   const [certificate, key, authority, token] = ["certificate", "key", "authority", "token"].map((name) =>
     stringAt(kept, name),
@@ -37,7 +37,7 @@ function readCredentials(file: string): Credentials | undefined {
 }
 
 /** Whoever has the token may do anything. Other users of the machine cannot read it, and no browser sends it. */
-export function tokenAccess({ token }: Credentials): Access {
+export function tokenAccess({ token }: DevCredentials): Access {
   const expected = Buffer.from(token);
   return {
     authenticate(request) {

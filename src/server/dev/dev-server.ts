@@ -5,14 +5,15 @@ import type { Catalog } from "../../definitions/types.js";
 import { DEFAULT_RELEASE_SETTINGS } from "../../releases/application-release.js";
 import type { ChartVersions } from "../../releases/chart-version.js";
 import type { ReleaseStore } from "../../releases/store.js";
-import { createApi, DEFAULT_LIMITS } from "../api.js";
+import { createApi, DEFAULT_REQUEST_LIMITS } from "../api.js";
 import { createListener } from "../http/listener.js";
 import { createRegistry } from "../metrics.js";
 import type { Backend } from "../types.js";
+import { WorkerPool } from "../work/pool.js";
 import { loadCredentials, LOOPBACK, tokenAccess } from "./credentials.js";
 import { kubeconfigText, removeStaleKubeconfig } from "./kubeconfig.js";
 import { writePrivateFile } from "./private-file.js";
-import { serveSurroundings } from "./surroundings.js";
+import { serveClusterStubs } from "./cluster-stubs.js";
 
 export const DEFAULT_DEV_PORT = 7443;
 
@@ -40,10 +41,12 @@ export async function startDevServer(options: DevServerOptions): Promise<DevServ
   const kubeconfig = join(options.state, "kubeconfig");
   removeStaleKubeconfig(kubeconfig);
   const credentials = await loadCredentials(join(options.state, "credentials.json"));
+  const closed = new AbortController();
   const backend: Backend = {
     ...options,
     releaseSettings: DEFAULT_RELEASE_SETTINGS,
-    admissionObstacle: () => undefined,
+    workers: new WorkerPool({ signal: closed.signal }),
+    keepsOwnersAside: () => false,
   };
   const listener = createListener(options.log);
   listener.setCertificate(credentials);
@@ -51,10 +54,10 @@ export async function startDevServer(options: DevServerOptions): Promise<DevServ
     backend,
     access: tokenAccess(credentials),
     registry: createRegistry(),
-    // One user has all the seats here, and a user may take only half.
-    limits: { ...DEFAULT_LIMITS, maxRequests: 2 * DEFAULT_LIMITS.maxRequests },
+    // One user makes all the requests here, and a user may have only half of the limit.
+    limits: { ...DEFAULT_REQUEST_LIMITS, maxRequests: 2 * DEFAULT_REQUEST_LIMITS.maxRequests },
     closing: listener.closing,
-    intercept: (call) => serveSurroundings(backend, call),
+    intercept: (call) => serveClusterStubs(backend, call),
   });
   listener.mount("/", api);
 
@@ -76,7 +79,7 @@ export async function startDevServer(options: DevServerOptions): Promise<DevServ
     kubeconfig,
     close() {
       rmSync(kubeconfig, { force: true });
-      return listener.close();
+      return listener.close().finally(() => closed.abort());
     },
   };
 }

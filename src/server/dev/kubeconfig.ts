@@ -1,12 +1,12 @@
 import { rmSync } from "node:fs";
 import { listAt, stringAt } from "../../values/path.js";
 import { writeYaml } from "../../values/yaml/index.js";
-import type { Credentials } from "./credentials.js";
+import type { DevCredentials } from "./credentials.js";
 import { readOwnFile } from "./private-file.js";
 
 const NAME = "cozyschema-dev";
 
-export function kubeconfigText(server: string, { authority, token }: Credentials): string {
+export function kubeconfigText(server: string, { authority, token }: DevCredentials): string {
   const cluster = { server, "certificate-authority-data": Buffer.from(authority).toString("base64") };
   return writeYaml({
     apiVersion: "v1",

@@ -1,6 +1,6 @@
 import { badRequest, kubeError } from "../../kube/errors.js";
 import { keyOf } from "../../releases/identity.js";
-import { isDnsLabel } from "../../values/names.js";
+import { isDnsLabel } from "../../apimachinery/names.js";
 import { stringAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
 import { contentTypeOf, decodeBody } from "../resource/decode.js";
@@ -40,11 +40,11 @@ function namespace(name: string): Values {
 async function nameInBody(call: Call): Promise<string> {
   const bytes = await call.readBody();
   if (contentTypeOf(call) !== PROTOBUF) return stringAt(decodeBody(call, bytes).value, "metadata", "name") ?? "";
-  return [2, 1, 1].reduce(fieldOf, bytes.subarray(PROTOBUF_MAGIC_LENGTH)).toString();
+  return [2, 1, 1].reduce(protobufField, bytes.subarray(PROTOBUF_MAGIC_LENGTH)).toString();
 }
 
 /** Finds a field among the length-delimited ones with which a message starts. */
-function fieldOf(message: Buffer, number: number): Buffer {
+function protobufField(message: Buffer, number: number): Buffer {
   let offset = 0;
   const readVarint = (): number => {
     let value = 0;
@@ -55,7 +55,8 @@ function fieldOf(message: Buffer, number: number): Buffer {
     }
   };
   while (offset < message.length) {
-    const [tag, length] = [readVarint(), readVarint()];
+    const tag = readVarint();
+    const length = readVarint();
     if (tag >> 3 === number) return message.subarray(offset, offset + length);
     offset += length;
   }

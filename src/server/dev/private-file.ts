@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { CozyschemaError, messageOf } from "../../values/errors.js";
+import { CozyschemaError, messageOf } from "../../errors/errors.js";
 import type { Values } from "../../values/value.js";
 import { parseValues } from "../../values/yaml/index.js";
 

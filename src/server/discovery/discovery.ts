@@ -1,3 +1,4 @@
+import type { Catalog } from "../../definitions/types.js";
 import type { Values } from "../../values/value.js";
 import { unknownPath } from "../failures.js";
 import type { Backend } from "../types.js";
@@ -6,7 +7,7 @@ import { assertLoaded, servedKinds, servedVersions } from "./served.js";
 const VERBS = ["delete", "deletecollection", "get", "list", "patch", "create", "update", "watch"];
 
 /** Answers `/apis`, `/apis/GROUP` and `/apis/GROUP/VERSION`. */
-export function discover(backend: Backend, [root, group, version]: string[]): Values {
+export function discoveryDocument(backend: Backend, [root, group, version]: string[]): Values {
   if (root !== "apis" || (group ?? backend.group) !== backend.group) throw unknownPath();
   const { catalog } = backend;
   assertLoaded(catalog);
@@ -19,10 +20,13 @@ export function discover(backend: Backend, [root, group, version]: string[]): Va
 
   // The version may be a broken definition's. Its APIService must stay available, or no namespace could be deleted.
   if (!versions.includes(version) && catalog.broken().length === 0) throw unknownPath();
-  const resources = servedKinds(catalog, version).map(({ definition: { plural, singular, kind } }) => {
+  return resourceList(`${group}/${version}`, describeResources(catalog, version));
+}
+
+export function describeResources(catalog: Catalog, version: string): Values[] {
+  return servedKinds(catalog, version).map(({ definition: { plural, singular, kind } }) => {
     return { name: plural, singularName: singular, namespaced: true, kind, verbs: VERBS };
   });
-  return resourceList(`${group}/${version}`, resources);
 }
 
 export function groupList(groups: Values[]): Values {

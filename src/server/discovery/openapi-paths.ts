@@ -1,7 +1,12 @@
 import type { Values } from "../../values/value.js";
-import { JSON_TYPE, YAML_TYPE } from "../http/media.js";
-import { PATCH_TYPES } from "../resource/patch.js";
+import { APPLY_PATCH, JSON_PATCH, JSON_TYPE, MERGE_PATCH, YAML_TYPE } from "../http/media.js";
 import { type GroupVersionKind, metaReference, reference } from "./openapi-schemas.js";
+
+/**
+ * Strategic merge patch is accepted and not listed. If it were, `kubectl apply` would work one out from the schema, which
+ * it cannot do for free-form values.
+ */
+const PATCH_TYPES = [JSON_PATCH, MERGE_PATCH, APPLY_PATCH];
 
 /** kubectl leaves validation to the server only if it finds `fieldValidation` here. */
 const WRITE = queryParameters({ dryRun: "string", fieldManager: "string", fieldValidation: "string" });
@@ -32,7 +37,9 @@ function content(schema: Values, mediaTypes: readonly string[] = [JSON_TYPE, YAM
 
 /** The operations on one kind. `kubectl explain` finds a kind's schema through them. */
 export function describePaths(type: GroupVersionKind, plural: string, schemaName: string): Values {
-  const [one, many, status] = [reference(schemaName), reference(`${schemaName}List`), metaReference("Status")];
+  const one = reference(schemaName);
+  const many = reference(`${schemaName}List`);
+  const status = metaReference("Status");
   const operation = (id: string, action: string, result: Values, parameters: Values[], body?: Values): Values => ({
     operationId: `${id}${type.kind}`,
     parameters,

@@ -68,11 +68,12 @@ export const META_SCHEMAS: Values = {
 };
 
 const STATUS = object("What Flux reports about the release. Clients cannot set it.", {
+  observedGeneration: integer("The generation that Flux has finished with. It is -1 until Flux has seen the release."),
   version: text("The chart revision that was last attempted."),
   conditions: list(
-    "The Ready and Released conditions of the release.",
+    "The state of the release and of its workloads.",
     object("One condition.", {
-      type: text("Ready or Released."),
+      type: text("Such as Ready, Released or WorkloadsReady."),
       status: text("True, False or Unknown."),
       reason: text("Why, for programs."),
       message: text("Why, for people."),

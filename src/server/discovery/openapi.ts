@@ -7,16 +7,21 @@ import { unknownPath } from "../failures.js";
 import type { Backend } from "../types.js";
 import { describePaths } from "./openapi-paths.js";
 import { applicationSchema, listSchema, META_SCHEMAS } from "./openapi-schemas.js";
+import { toOpenApiV2 } from "./openapi-v2.js";
 import { assertLoaded, type ServedKind, servedKinds, servedVersions } from "./served.js";
 
 /** Each version's part of the document is worked out once: a version that changes is a new object. */
 const parts = new WeakMap<Version, { paths: Values; schemas: Values; hash: string }>();
 
-/** Answers `/openapi/v3` and `/openapi/v3/apis/GROUP/VERSION`. */
+/** Answers `/openapi/v2`, `/openapi/v3` and `/openapi/v3/apis/GROUP/VERSION`. */
 export function describeApi(backend: Backend, [, edition, ...rest]: string[]): Values {
-  if (edition !== "v3") throw unknownPath();
+  if (edition !== "v3" && (edition !== "v2" || rest.length > 0)) throw unknownPath();
   assertLoaded(backend.catalog);
   const versions = servedVersions(backend.catalog);
+  if (edition === "v2") {
+    const documents = versions.map((version) => describeVersion(backend, version));
+    return toOpenApiV2(backend.group, documents);
+  }
   const pathOf = (version: string): string => `apis/${backend.group}/${version}`;
   if (rest.length === 0) {
     const entries = versions.map((version): [string, Values] => {
@@ -28,6 +33,10 @@ export function describeApi(backend: Backend, [, edition, ...rest]: string[]): V
 
   const version = versions.find((name) => pathOf(name) === rest.join("/"));
   if (version === undefined) throw unknownPath();
+  return describeVersion(backend, version);
+}
+
+function describeVersion(backend: Backend, version: string): Values {
   const paths: Values = {};
   const schemas = { ...META_SCHEMAS };
   for (const kind of servedKinds(backend.catalog, version)) {

@@ -1,6 +1,6 @@
 import type { Version } from "../../conversion/types.js";
 import type { Catalog, Definition } from "../../definitions/types.js";
-import { compareVersionPriority } from "../../values/names.js";
+import { compareVersionPriority } from "../../apimachinery/names.js";
 import { unavailable } from "../failures.js";
 
 export interface ServedKind {

@@ -1,8 +1,18 @@
 import type { IncomingMessage } from "node:http";
 import { badRequest, kubeError, type KubeError } from "../../kube/errors.js";
 
-/** kube-apiserver's own limit. */
+/**
+ * kube-apiserver's own limit. See `MaxRequestBodyBytes` in
+ * https://github.com/kubernetes/apiserver/blob/v0.35.0/pkg/server/config.go
+ */
 export const MAX_BODY_BYTES = 3 * 1024 * 1024;
+
+/** The most that `readBody` will hold of a request. */
+export function expectedBodyBytes({ headers }: IncomingMessage): number {
+  if (headers["transfer-encoding"] !== undefined) return MAX_BODY_BYTES;
+  const declared = Number(headers["content-length"] ?? 0);
+  return declared > MAX_BODY_BYTES ? 0 : declared;
+}
 
 /** Reads a request's body. What is past the limit is discarded as it arrives, so that the client can read the 413. */
 export function readBody(request: IncomingMessage, limit = MAX_BODY_BYTES): Promise<Buffer> {

@@ -5,7 +5,7 @@ import type { TLSSocket } from "node:tls";
 import type { Logger } from "pino";
 import type { KeyPair } from "../../kube/certificates.js";
 import { loggable } from "../../kube/loggable.js";
-import { CozyschemaError, messageOf } from "../../values/errors.js";
+import { CozyschemaError, messageOf } from "../../errors/errors.js";
 import { toFailure } from "../failures.js";
 import { sendFailure } from "./reply.js";
 
@@ -38,7 +38,8 @@ export interface Listener {
 }
 
 export function createListener(log: Logger): Listener {
-  const routes = new Map<string, Handler>();
+  /** The longest path comes first. */
+  let mounts: { path: string; handler: Handler }[] = [];
   const checks = new Map<string, () => boolean>();
   const closing = new AbortController();
   const verified = new WeakMap<object, string>();
@@ -55,7 +56,10 @@ export function createListener(log: Logger): Listener {
     requestTimeout: RECEIVE_TIMEOUT_MS,
     keepAliveTimeout: KEEP_ALIVE_MS,
   });
-  server.on("connection", (socket) => connections.add(socket.on("close", () => connections.delete(socket))));
+  server.on("connection", (socket) => {
+    connections.add(socket);
+    socket.on("close", () => connections.delete(socket));
+  });
   server.prependListener("secureConnection", (socket: TLSSocket) => {
     socket.disableRenegotiation();
     // A resumed session counts as authorized even without a certificate, so the name decides.
@@ -63,14 +67,16 @@ export function createListener(log: Logger): Listener {
     if (clientCa !== undefined && typeof name === "string") verified.set(socket, name);
   });
   server.on("request", (request, response) => {
-    const path = (request.url ?? "").split("?", 1)[0] ?? "";
+    const path = withoutQuery(request.url ?? "");
     unanswered++;
-    response.on("close", () => --unanswered === 0 && closing.signal.aborted && disconnect());
+    response.on("close", () => {
+      unanswered--;
+      if (unanswered === 0 && closing.signal.aborted) disconnect();
+    });
     if (closing.signal.aborted) response.setHeader("Connection", "close");
-    if (path === "/livez") return report(response, []);
-    if (path === "/readyz" || path === "/healthz") return report(response, [...checks]);
-    const mounts = [...routes.keys()].filter((mount) => mount === "/" || `${path}/`.startsWith(`${mount}/`));
-    const handler = routes.get(mounts.sort((left, right) => right.length - left.length)[0] ?? "");
+    if (path === "/livez") return sendHealth(response, []);
+    if (path === "/readyz" || path === "/healthz") return sendHealth(response, [...checks]);
+    const handler = mounts.find((mount) => isUnder(path, mount.path))?.handler;
     if (handler === undefined) return void response.writeHead(503).end();
     handler(request, response).catch((error: unknown) => {
       // Anyone who can reach the port can send a bad request, and must not fill the log with errors.
@@ -86,7 +92,10 @@ export function createListener(log: Logger): Listener {
 
   return {
     closing: closing.signal,
-    mount: (path, handler) => void routes.set(path, handler),
+    mount(path, handler) {
+      const others = mounts.filter((mount) => mount.path !== path);
+      mounts = [...others, { path, handler }].sort((left, right) => right.path.length - left.path.length);
+    },
     addReadinessCheck: (name, isReady) => void checks.set(name, isReady),
     setCertificate(pair) {
       if (pair.certificate === serving?.certificate) return;
@@ -121,7 +130,16 @@ export function createListener(log: Logger): Listener {
   };
 }
 
-function report(response: ServerResponse, checks: [string, () => boolean][]): void {
+function withoutQuery(url: string): string {
+  const queryStart = url.indexOf("?");
+  return queryStart < 0 ? url : url.slice(0, queryStart);
+}
+
+function isUnder(path: string, parent: string): boolean {
+  return parent === "/" || (path.startsWith(parent) && (path.length === parent.length || path[parent.length] === "/"));
+}
+
+function sendHealth(response: ServerResponse, checks: [string, () => boolean][]): void {
   const failed = checks.filter(([, isReady]) => !isReady()).map(([name]) => `[-]${name} failed\n`);
   response.writeHead(failed.length === 0 ? 200 : 503, { "Content-Type": "text/plain; charset=utf-8" });
   response.end(failed.join("") || "ok");

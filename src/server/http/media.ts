@@ -2,6 +2,10 @@ import { kubeError, type KubeError } from "../../kube/errors.js";
 
 export const JSON_TYPE = "application/json";
 export const YAML_TYPE = "application/yaml";
+export const JSON_PATCH = "application/json-patch+json";
+export const MERGE_PATCH = "application/merge-patch+json";
+export const STRATEGIC_MERGE_PATCH = "application/strategic-merge-patch+json";
+export const APPLY_PATCH = "application/apply-patch+yaml";
 
 /** How a client wants objects: whole, as rows of a table, or as their metadata alone. */
 export interface Representation {

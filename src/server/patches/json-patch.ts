@@ -6,9 +6,10 @@ import { MAX_BODY_BYTES, tooLarge } from "../http/body.js";
 
 // RFC 6902. The libraries for it round 64-bit integers, ban keys that are ordinary data here, and have no limits.
 
+/** `maxJSONPatchOperations` in https://github.com/kubernetes/apiserver/blob/v0.35.0/pkg/endpoints/handlers/patch.go */
 const MAX_OPERATIONS = 10_000;
 
-interface PatchOperation {
+export interface PatchOperation {
   op: string;
   path: string[];
   from: string[] | undefined;
@@ -42,7 +43,7 @@ function parsePointer(pointer: string | undefined): string[] {
 export function applyJsonPatch(target: Value, operations: readonly PatchOperation[]): Value {
   // With a holder around it, the whole document is a member like any other.
   const holder: Values = { root: clone(target) };
-  const place = (path: readonly string[]): Place => locate(holder, path);
+  const place = (path: readonly string[]): PointerTarget => resolvePointer(holder, path);
   let moved = 0;
   for (const { op, path, from = [], value } of operations) {
     if (op === "test") {
@@ -63,13 +64,13 @@ export function applyJsonPatch(target: Value, operations: readonly PatchOperatio
   return holder.root ?? null;
 }
 
-interface Place {
+interface PointerTarget {
   read(): Value | undefined;
   take(): Value;
   put(value: Value, isReplacement: boolean): void;
 }
 
-function locate(holder: Values, path: readonly string[]): Place {
+function resolvePointer(holder: Values, path: readonly string[]): PointerTarget {
   const missing = (): KubeError => rejected(`there is nothing at /${path.join("/")}`);
   let parent: Value | undefined = holder;
   let key = "root";
@@ -93,10 +94,12 @@ function locate(holder: Values, path: readonly string[]): Place {
     put(value, isReplacement) {
       // kube-apiserver lets `replace` add a key to an object, and manifests have come to rely on that.
       if (!Array.isArray(container)) return setOwn(container, key, value);
-      const index =
-        key === "-" ? container.length : indexIn(container, key) + (key.startsWith("-") && !isReplacement ? 1 : 0);
-      if (!(index >= 0 && index <= container.length - Number(isReplacement))) throw missing();
-      container.splice(index, Number(isReplacement), value);
+      const replaced = isReplacement ? 1 : 0;
+      // An item that is added at -1 becomes the last, so it goes after the one that -1 names now.
+      const shift = key.startsWith("-") && !isReplacement ? 1 : 0;
+      const index = key === "-" ? container.length : indexIn(container, key) + shift;
+      if (!(index >= 0 && index <= container.length - replaced)) throw missing();
+      container.splice(index, replaced, value);
     },
   };
 }

@@ -1,39 +1,53 @@
 import { badRequest } from "../../kube/errors.js";
-import { CozyschemaError } from "../../values/errors.js";
+import { CozyschemaError } from "../../errors/errors.js";
 import { parseJson } from "../../values/json.js";
 import { formatPath } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
 import { parseYamlDocuments } from "../../values/yaml/index.js";
+import { tooLarge } from "../http/body.js";
 import { JSON_TYPE, parseMediaType, unsupportedMediaType, YAML_TYPE } from "../http/media.js";
 import type { Call } from "../types.js";
 
 const MAX_DUPLICATES = 100;
+const MAX_SMALL_BODY_BYTES = 64 * 1024;
+/** Three bytes make an empty map, and the main thread has to receive each value that a worker has read. */
+const MAX_VALUES = 300_000;
 
 export interface Decoded {
   value: Value;
   /** What `fieldValidation` objects to in the text itself. */
-  complaints: string[];
+  strictErrors: string[];
 }
 
 export function contentTypeOf({ headers }: Call): string {
   return parseMediaType(headers["content-type"] || JSON_TYPE).type;
 }
 
-/** Reads a body that is an object, in JSON or YAML. */
+/** The syntax of a body that is a whole object. */
+export function syntaxOf(contentType: string): "json" | "yaml" {
+  if (contentType !== JSON_TYPE && contentType !== YAML_TYPE) throw unsupportedMediaType([JSON_TYPE, YAML_TYPE]);
+  return contentType === YAML_TYPE ? "yaml" : "json";
+}
+
+/** Reads a body that is a small object, such as options, on the main thread. */
 export function decodeBody(call: Call, bytes: Buffer): Decoded {
-  const type = contentTypeOf(call);
-  if (type !== JSON_TYPE && type !== YAML_TYPE) throw unsupportedMediaType([JSON_TYPE, YAML_TYPE]);
-  return decodeAs(type === YAML_TYPE ? "yaml" : "json", bytes);
+  if (bytes.length > MAX_SMALL_BODY_BYTES) throw tooLarge(`limit is ${MAX_SMALL_BODY_BYTES}`);
+  return decodeAs(syntaxOf(contentTypeOf(call)), bytes.toString());
 }
 
-export function decodeAs(syntax: "json" | "yaml", bytes: Buffer): Decoded {
-  const text = bytes.toString();
+export function decodeAs(syntax: "json" | "yaml", text: string): Decoded {
   const value = decodeValue(syntax, text);
+  if (countValues(value) > MAX_VALUES) throw tooLarge(`a request may hold at most ${MAX_VALUES} values`);
   const duplicates = syntax === "json" ? duplicateKeys(text) : [];
-  return { value, complaints: duplicates.map((path) => `duplicate field ${JSON.stringify(path)}`) };
+  return { value, strictErrors: duplicates.map((path) => `duplicate field ${JSON.stringify(path)}`) };
 }
 
-export function decodeValue(syntax: "json" | "yaml", text: string): Value {
+function countValues(value: Value): number {
+  if (typeof value !== "object" || value === null) return 1;
+  return Object.values(value).reduce<number>((count, part) => count + countValues(part), 1);
+}
+
+function decodeValue(syntax: "json" | "yaml", text: string): Value {
   try {
     return syntax === "json" ? parseJson(text) : (parseYamlDocuments(text)[0] ?? null);
   } catch (error) {

@@ -1,10 +1,11 @@
 import { badRequest } from "../../kube/errors.js";
 import { listAt, stringAt, valueAt } from "../../values/path.js";
 import { isMap, type Values } from "../../values/value.js";
-import { isTrue } from "../route.js";
+import { unsupportedValue } from "../failures.js";
+import { isTrueParameter } from "../route.js";
 import type { Call } from "../types.js";
 import { decodeBody } from "./decode.js";
-import { dryRunErrors, refuseOptions, unsupported } from "./options.js";
+import { dryRunErrors, refuseOptions } from "./options.js";
 
 const POLICIES = ["Foreground", "Background", "Orphan"];
 
@@ -36,7 +37,7 @@ export async function deleteOptions(call: Call): Promise<Values> {
   const errors = dryRunErrors(listAt(options, "dryRun").filter((mode) => typeof mode === "string"));
   const policy = stringAt(options, "propagationPolicy");
   if (policy !== undefined && !POLICIES.includes(policy))
-    errors.push(unsupported("propagationPolicy", policy, [...POLICIES, "nil"]));
+    errors.push(unsupportedValue("propagationPolicy", policy, [...POLICIES, "nil"]));
   refuseOptions("DeleteOptions", errors);
   return options;
 }
@@ -45,7 +46,7 @@ function optionsInQuery({ query }: Call): Values {
   const { propagationPolicy = null, orphanDependents, gracePeriodSeconds, dryRun } = query;
   return {
     propagationPolicy,
-    orphanDependents: orphanDependents === undefined ? null : isTrue(orphanDependents),
+    orphanDependents: orphanDependents === undefined ? null : isTrueParameter(orphanDependents),
     gracePeriodSeconds: gracePeriodSeconds === undefined ? null : Number(gracePeriodSeconds),
     dryRun: dryRun === undefined ? null : [dryRun],
   };

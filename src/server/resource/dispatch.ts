@@ -1,20 +1,28 @@
-import { compareVersionPriority } from "../../values/names.js";
+import { compareVersionPriority } from "../../apimachinery/names.js";
 import { assertLoaded, type ServedKind, servedKinds } from "../discovery/served.js";
 import { methodNotAllowed, unavailable, unknownPath } from "../failures.js";
-import { chooseRepresentation, notAcceptable } from "../http/media.js";
+import { chooseRepresentation, notAcceptable, YAML_TYPE } from "../http/media.js";
 import type { Backend, Call, NamespacedScope, Reply, ResourceRoute, Scope } from "../types.js";
+import { work } from "../work/work.js";
 import { create } from "./create.js";
 import { remove, removeCollection } from "./delete.js";
 import { list } from "./list.js";
-import { patch } from "./patch.js";
 import { present } from "./present.js";
 import { getRelease } from "./releases.js";
-import { replace } from "./update.js";
+import { patch, replace } from "./update.js";
 import { watch } from "./watch.js";
+import { renderYaml } from "./yaml.js";
 
 /** Answers an authorized request for applications. */
 export async function serveResource(backend: Backend, call: Call, route: ResourceRoute): Promise<Reply> {
-  const scope = scopeOf(backend, call, route);
+  const scope = requestScope(backend, call, route);
+  const reply = await serveVerb(scope, route);
+  if (reply.kind !== "object" || !scope.representation.isYaml) return reply;
+  const text = await work(scope, renderYaml, reply.object);
+  return { kind: "chunks", code: reply.code, contentType: YAML_TYPE, chunks: [Buffer.from(text)] };
+}
+
+function serveVerb(scope: Scope, route: ResourceRoute): Promise<Reply> {
   const { verb, name, namespace = "" } = route;
   if (verb === "list") return list(scope);
   if (verb === "watch") return watch(scope, name);
@@ -34,10 +42,10 @@ export async function serveResource(backend: Backend, call: Call, route: Resourc
 
 async function get(scope: NamespacedScope, name: string): Promise<Reply> {
   const release = await getRelease(scope, name, scope.call.query.resourceVersion);
-  return { kind: "object", code: 200, object: present(scope, release) };
+  return { kind: "object", code: 200, object: await present(scope, release) };
 }
 
-function scopeOf(backend: Backend, call: Call, route: ResourceRoute): Scope {
+function requestScope(backend: Backend, call: Call, route: ResourceRoute): Scope {
   const { catalog, group } = backend;
   if (route.group !== group) throw unknownPath();
   assertLoaded(catalog);

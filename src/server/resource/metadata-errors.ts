@@ -1,7 +1,7 @@
 import { finalizersOf, TENANT_PREFIX } from "../../releases/application-metadata.js";
 import { MAX_RELEASE_NAME_LENGTH } from "../../releases/application-release.js";
-import type { FieldError } from "../../values/errors.js";
-import { isDns1035Label, isLabelKey, isLabelValue, splitApiVersion } from "../../values/names.js";
+import type { FieldError } from "../../errors/errors.js";
+import { isDns1035Label, isLabelKey, isLabelValue, splitApiVersion } from "../../apimachinery/names.js";
 import { listAt, stringAt, stringMapAt, valueAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
 import { forbiddenField, invalidValue } from "../failures.js";

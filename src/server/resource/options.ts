@@ -1,7 +1,8 @@
 import { badRequest } from "../../kube/errors.js";
 import type { Query } from "../../kube/types.js";
-import type { FieldError } from "../../values/errors.js";
-import { forbiddenField, invalid, invalidValue } from "../failures.js";
+import type { FieldError } from "../../errors/errors.js";
+import { forbiddenField, invalidObject, invalidValue, unsupportedValue } from "../failures.js";
+import { isTrueParameter } from "../route.js";
 import type { Call } from "../types.js";
 
 export const MAX_MANAGER_LENGTH = 128;
@@ -12,6 +13,8 @@ export interface WriteOptions {
   /** Who writes: `fieldManager`, or else the name in `User-Agent`. */
   manager: string;
   fieldValidation: string;
+  /** Whether an apply takes fields from their other owners. */
+  force: boolean;
 }
 
 export function writeOptions(
@@ -29,7 +32,7 @@ export function writeOptions(
     errors.push(invalidValue("fieldManager", fieldManager, "must hold only printable characters"));
   }
   if (!VALIDATION_MODES.includes(fieldValidation))
-    errors.push(unsupported("fieldValidation", fieldValidation, VALIDATION_MODES));
+    errors.push(unsupportedValue("fieldValidation", fieldValidation, VALIDATION_MODES));
   if (isApply && fieldManager === undefined) {
     const message = "Required value: is required for apply patch";
     errors.push({ field: "fieldManager", reason: "FieldValueRequired", message });
@@ -39,10 +42,14 @@ export function writeOptions(
   }
   refuseOptions(kind, errors);
   const agent = (headers["user-agent"] ?? "").split("/", 1).join("").slice(0, MAX_MANAGER_LENGTH);
-  return { dryRun: dryRun !== undefined, manager: fieldManager ?? (agent || "unknown"), fieldValidation };
+  const manager = fieldManager ?? (agent || "unknown");
+  return { dryRun: dryRun !== undefined, manager, fieldValidation, force: isTrueParameter(query.force) };
 }
 
-/** Checks the parameters of a list or a watch. The store checks the rest. */
+/**
+ * Checks the parameters of a list or a watch. The store checks the rest.
+ * https://github.com/kubernetes/apimachinery/blob/v0.35.0/pkg/apis/meta/internalversion/validation/validation.go
+ */
 export function checkListOptions(query: Query, isWatch: boolean): void {
   const { resourceVersion, resourceVersionMatch: match, sendInitialEvents, includeObject = "Metadata" } = query;
   for (const name of ["limit", "timeoutSeconds"]) {
@@ -63,26 +70,17 @@ export function checkListOptions(query: Query, isWatch: boolean): void {
   if (!isWatch && match !== undefined && resourceVersion === undefined) {
     forbid("resourceVersionMatch", "resourceVersionMatch is forbidden unless resourceVersion is provided");
   }
-  if (match !== undefined && !matches.includes(match)) errors.push(unsupported("resourceVersionMatch", match, matches));
+  if (match !== undefined && !matches.includes(match))
+    errors.push(unsupportedValue("resourceVersionMatch", match, matches));
   if (!isWatch && sendInitialEvents !== undefined)
     forbid("sendInitialEvents", "sendInitialEvents is forbidden for list");
   refuseOptions("ListOptions", errors);
 }
 
 export function dryRunErrors(modes: readonly string[]): FieldError[] {
-  return modes.every((mode) => mode === "All") ? [] : [unsupported("dryRun", modes, ["All"])];
-}
-
-export function unsupported(
-  field: string,
-  value: string | readonly string[],
-  supported: readonly string[],
-): FieldError {
-  const choices = supported.map((choice) => JSON.stringify(choice)).join(", ");
-  const message = `Unsupported value: ${JSON.stringify(value)}: supported values: ${choices}`;
-  return { field, reason: "FieldValueNotSupported", message };
+  return modes.every((mode) => mode === "All") ? [] : [unsupportedValue("dryRun", modes, ["All"])];
 }
 
 export function refuseOptions(kind: string, errors: readonly FieldError[]): void {
-  if (errors.length > 0) throw invalid({ group: "meta.k8s.io", kind, name: "" }, errors);
+  if (errors.length > 0) throw invalidObject({ group: "meta.k8s.io", kind, name: "" }, errors);
 }

@@ -11,11 +11,15 @@ const queues = new WeakMap<Backend, Map<string, Promise<unknown>>>();
  * Runs a read and a write of one application, and again whenever another writer came between the two. Attempts on
  * the same application take turns, or a burst of patches would spend its time making each other fail.
  */
-export async function retryOnConflict<T>(scope: NamespacedScope, name: string, attempt: () => Promise<T>): Promise<T> {
+export async function retryOnConflict<T>(
+  scope: NamespacedScope,
+  name: string,
+  readAndWrite: () => Promise<T>,
+): Promise<T> {
   const queue = queues.get(scope.backend) ?? new Map<string, Promise<unknown>>();
   queues.set(scope.backend, queue);
   const key = `${scope.namespace}/${scope.definition.prefix}${name}`;
-  const run = (): Promise<T> => retry(attempt, scope.call.signal);
+  const run = (): Promise<T> => retry(readAndWrite, scope.call.signal);
   const turn = (queue.get(key) ?? Promise.resolve()).then(run, run);
   queue.set(key, turn);
   try {
@@ -25,10 +29,10 @@ export async function retryOnConflict<T>(scope: NamespacedScope, name: string, a
   }
 }
 
-async function retry<T>(attempt: () => Promise<T>, signal: AbortSignal): Promise<T> {
+async function retry<T>(readAndWrite: () => Promise<T>, signal: AbortSignal): Promise<T> {
   for (let attempts = 1; ; attempts++) {
     try {
-      return await attempt();
+      return await readAndWrite();
     } catch (error) {
       if (!isLostRace(error) || attempts === MAX_ATTEMPTS || signal.aborted) throw error;
       await delay(Math.random() * Math.min(2 ** attempts, MAX_PAUSE_MS));
@@ -37,6 +41,6 @@ async function retry<T>(attempt: () => Promise<T>, signal: AbortSignal): Promise
 }
 
 /** A conflict that the store reported, as opposed to a precondition of the caller's that does not hold. */
-export function isLostRace(error: unknown): boolean {
+function isLostRace(error: unknown): boolean {
   return error instanceof KubeError && error.reason === "Conflict" && error.cause instanceof KubeError;
 }

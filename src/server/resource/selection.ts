@@ -8,7 +8,7 @@ import {
 import type { Query } from "../../kube/types.js";
 import { TENANT_PREFIX } from "../../releases/application-metadata.js";
 import { releaseSelector } from "../../releases/identity.js";
-import { isLabelKey } from "../../values/names.js";
+import { isLabelKey } from "../../apimachinery/names.js";
 import type { Scope } from "../types.js";
 
 /** No release has this label. */

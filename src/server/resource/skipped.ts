@@ -12,11 +12,15 @@ export class Skipped {
 
   add(name: string, reason: string): void {
     const last = this.#lines.at(-1);
-    if (this.#reasons.length < MAX_EXPLAINED) this.#reasons.push(`skipped: ${reason}`);
-    else if (last !== undefined && `${last}, ${name}`.length <= MAX_WARNING_LENGTH)
-      this.#lines.splice(-1, 1, `${last}, ${name}`);
-    else if (this.#lines.length < MAX_LINES_OF_NAMES) this.#lines.push(`skipped too: ${name}`);
-    else this.#unnamed++;
+    if (this.#reasons.length < MAX_EXPLAINED) {
+      this.#reasons.push(`skipped: ${reason}`);
+    } else if (last !== undefined && `${last}, ${name}`.length <= MAX_WARNING_LENGTH) {
+      this.#lines[this.#lines.length - 1] = `${last}, ${name}`;
+    } else if (this.#lines.length < MAX_LINES_OF_NAMES) {
+      this.#lines.push(`skipped too: ${name}`);
+    } else {
+      this.#unnamed++;
+    }
   }
 
   warnings(): string[] {

@@ -1,21 +1,21 @@
-import { badRequest, type KubeError } from "../../kube/errors.js";
+import { badRequest, type KubeError, STALE_OBJECT } from "../../kube/errors.js";
 import { formatPath, listAt, mapAt, type Path, stringAt, valueAt } from "../../values/path.js";
 import { isMap, type Value, type Values } from "../../values/value.js";
 import { METADATA_FIELDS, OWNER_REFERENCE_FIELDS } from "../discovery/openapi-schemas.js";
-import { invalid, invalidApplication, invalidValue } from "../failures.js";
-import type { NamespacedScope, Scope } from "../types.js";
+import { conflict, invalidObject, invalidApplication, invalidValue } from "../failures.js";
+import type { WorkScope } from "../types.js";
 import type { Decoded } from "./decode.js";
 import type { WriteOptions } from "./options.js";
 
 /** `appVersion` is in manifests that were written for Cozystack, which ignores it too. */
 const TOP_LEVEL_FIELDS = ["apiVersion", "kind", "metadata", "spec", "status", "appVersion"];
-const MAX_COMPLAINTS = 100;
+const MAX_STRICT_ERRORS = 100;
 
 /**
  * Checks that what a client sent, or what its patch gave, is an application of this kind in this namespace, and applies
  * `fieldValidation`. The spec is passed on as it is: admitting it is the converter's job.
  */
-export function readSubmitted(scope: NamespacedScope, { value, complaints }: Decoded, options: WriteOptions): Values {
+export function readSubmitted(scope: WorkScope, { value, strictErrors }: Decoded, options: WriteOptions): Values {
   if (!isMap(value)) throw undecodable(scope, "the body is not an object");
   checkType(scope, value);
   const metadata = readMetadata(scope, value.metadata ?? {});
@@ -28,17 +28,32 @@ export function readSubmitted(scope: NamespacedScope, { value, complaints }: Dec
   }
 
   const unknown = unknownFields(scope, value).map((path) => `unknown field ${JSON.stringify(formatPath(path))}`);
-  const all = [...complaints, ...unknown].slice(0, MAX_COMPLAINTS);
+  const all = [...strictErrors, ...unknown].slice(0, MAX_STRICT_ERRORS);
   if (all.length > 0 && options.fieldValidation === "Strict")
     throw undecodable(scope, `strict decoding error: ${all.join(", ")}`);
-  if (options.fieldValidation === "Warn") for (const complaint of all) scope.call.warnings.add(complaint);
+  if (options.fieldValidation === "Warn") for (const strictError of all) scope.call.warnings.add(strictError);
   const { apiVersion = "", kind = "", spec = null } = value;
   return { apiVersion, kind, metadata, ...(spec !== null && { spec }) };
 }
 
-function checkType(scope: Scope, object: Values): void {
+export function assertSameName(application: Values, name: string): void {
+  const given = stringAt(application, "metadata", "name") ?? "";
+  if (given !== name)
+    throw badRequest(`the name of the object (${given}) does not match the name on the URL (${name})`);
+}
+
+/** Fails with 409 if the application names a resourceVersion that is no longer the release's. */
+export function assertFresh(scope: WorkScope, application: Values, release: Values): void {
+  const wanted = stringAt(application, "metadata", "resourceVersion");
+  if (wanted && wanted !== stringAt(release, "metadata", "resourceVersion")) {
+    throw conflict(scope, stringAt(application, "metadata", "name") ?? "", STALE_OBJECT);
+  }
+}
+
+function checkType(scope: WorkScope, object: Values): void {
   const expected = `${scope.backend.group}/${scope.version.name}`;
-  const [apiVersion, kind] = [stringAt(object, "apiVersion") ?? "", stringAt(object, "kind") ?? ""];
+  const apiVersion = stringAt(object, "apiVersion") ?? "";
+  const kind = stringAt(object, "kind") ?? "";
   if (kind === "") throw undecodable(scope, "Object 'Kind' is missing");
   if (apiVersion !== expected) {
     throw badRequest(
@@ -52,7 +67,7 @@ function checkType(scope: Scope, object: Values): void {
 }
 
 /** Metadata with the right types throughout. As in Go, null is the same as nothing, and an empty label value. */
-function readMetadata(scope: Scope, given: Value): Values {
+function readMetadata(scope: WorkScope, given: Value): Values {
   const read = (value: Value, schema: Value | undefined, path: Path): Value => {
     const type = stringAt(schema, "type");
     const actual = Array.isArray(value) ? "array" : Number.isInteger(value) ? "integer" : typeof value;
@@ -70,24 +85,25 @@ function readMetadata(scope: Scope, given: Value): Values {
   return mapAt(read(given, { type: "object", properties: METADATA_FIELDS }, ["metadata"])) ?? {};
 }
 
-export function unknownFields({ version }: Scope, object: Values): Path[] {
-  const strangers = (path: Path, known: readonly string[]): Path[] => {
+export function unknownFields({ version }: WorkScope, object: Values): Path[] {
+  const unknownKeys = (path: Path, known: readonly string[]): Path[] => {
     const keys = Object.keys(mapAt(object, ...path) ?? {}).filter((key) => !known.includes(key));
     return keys.sort().map((key) => [...path, key]);
   };
   const owners = listAt(object, "metadata", "ownerReferences");
   const inSpec = version.compiled.unknownFields(object.spec ?? {}).map((path) => ["spec", ...path]);
-  const pruned = [...strangers([], TOP_LEVEL_FIELDS), ...inSpec];
+  const pruned = [...unknownKeys([], TOP_LEVEL_FIELDS), ...inSpec];
   return [
-    ...strangers(["metadata"], Object.keys(METADATA_FIELDS)),
+    ...unknownKeys(["metadata"], Object.keys(METADATA_FIELDS)),
     ...owners.flatMap((_, index) =>
-      strangers(["metadata", "ownerReferences", index], Object.keys(OWNER_REFERENCE_FIELDS)),
+      unknownKeys(["metadata", "ownerReferences", index], Object.keys(OWNER_REFERENCE_FIELDS)),
     ),
     ...pruned.sort((left, right) => (formatPath(left) < formatPath(right) ? -1 : 1)),
   ];
 }
 
-function undecodable({ definition: { kind }, version, call }: Scope, why: string): KubeError {
-  if (call.method === "PATCH") return invalid({ group: "", kind: "", name: "" }, [invalidValue("patch", "", why)]);
+function undecodable({ definition: { kind }, version, call }: WorkScope, why: string): KubeError {
+  if (call.method === "PATCH")
+    return invalidObject({ group: "", kind: "", name: "" }, [invalidValue("patch", "", why)]);
   return badRequest(`${kind} in version "${version.name}" cannot be handled as a ${kind}: ${why}`);
 }

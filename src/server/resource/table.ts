@@ -8,12 +8,18 @@ export const TABLE_COLUMNS: Values[] = [
   { name: "Version", type: "string", format: "", description: "The chart revision last attempted.", priority: 0 },
 ];
 
-const [MINUTE, HOUR, DAY, YEAR] = [60, 3600, 86_400, 365 * 86_400];
+const MINUTE = 60;
+const HOUR = 3600;
+const DAY = 86_400;
+const YEAR = 365 * 86_400;
 const UNIT_SECONDS = { s: 1, m: MINUTE, h: HOUR, d: DAY, y: YEAR };
-type Unit = keyof typeof UNIT_SECONDS;
+type AgeUnit = keyof typeof UNIT_SECONDS;
 
-/** The units in which kubectl shows an age that is below each bound. */
-const AGE_FORMATS: { below: number; major: Unit; minor?: Unit }[] = [
+/**
+ * The units in which kubectl shows an age that is below each bound.
+ * https://github.com/kubernetes/apimachinery/blob/v0.35.0/pkg/util/duration/duration.go
+ */
+const AGE_FORMATS: { below: number; major: AgeUnit; minor?: AgeUnit }[] = [
   { below: 2 * MINUTE, major: "s" },
   { below: 10 * MINUTE, major: "m", minor: "s" },
   { below: 3 * HOUR, major: "m" },

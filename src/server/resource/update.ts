@@ -1,54 +1,85 @@
-import { badRequest, STALE_OBJECT } from "../../kube/errors.js";
-import { platformOwners } from "../../releases/application-owners.js";
-import { mapAt, stringAt } from "../../values/path.js";
-import type { Values } from "../../values/value.js";
-import { conflict, invalid } from "../failures.js";
+import { STALE_OBJECT, unlessNotFound } from "../../kube/errors.js";
+import { stringAt } from "../../values/path.js";
+import { conflict } from "../failures.js";
+import { APPLY_PATCH, JSON_PATCH, MERGE_PATCH, STRATEGIC_MERGE_PATCH, unsupportedMediaType } from "../http/media.js";
 import type { NamespacedScope, Reply } from "../types.js";
-import { commit } from "./commit.js";
-import { decodeBody } from "./decode.js";
-import { writeOptions } from "./options.js";
-import { present } from "./present.js";
-import { applicationOf, getRelease } from "./releases.js";
-import { readSubmitted } from "./submitted.js";
+import type { RequestedEdit } from "../write/edit.js";
+import { readEdit, type ApplicationWrite, writeApplication } from "../write/pipeline.js";
+import { watchedTarget } from "../write/watched-target.js";
+import { isNameTaken, nameTaken, newTarget } from "./create.js";
+import { contentTypeOf } from "./decode.js";
+import { type WriteOptions, writeOptions } from "./options.js";
+import { getRelease } from "./releases.js";
+import { retryOnConflict } from "./retry.js";
+import { assertSameName } from "./submitted.js";
 
-export async function replace(scope: NamespacedScope, name: string): Promise<Reply> {
-  const options = writeOptions(scope.call, "UpdateOptions");
-  const submitted = readSubmitted(scope, decodeBody(scope.call, await scope.call.readBody()), options);
-  assertSameName(submitted, name);
-  const release = await getRelease(scope, name);
-  const application = withPlatformOwners(submitted, release);
-  const [wanted, actual] = [stringAt(application, "metadata", "uid"), stringAt(release, "metadata", "uid")];
-  if (wanted && wanted !== actual) {
-    throw conflict(scope, name, `Precondition failed: UID in precondition: ${wanted}, UID in object meta: ${actual}`);
+const PATCH_KINDS = new Map<string, RequestedEdit["kind"]>([
+  [JSON_PATCH, "json-patch"],
+  [MERGE_PATCH, "merge-patch"],
+  [STRATEGIC_MERGE_PATCH, "strategic-merge-patch"],
+  [APPLY_PATCH, "apply"],
+]);
+
+export function replace(scope: NamespacedScope, name: string): Promise<Reply> {
+  return update(scope, { kind: "replace", name, options: writeOptions(scope.call, "UpdateOptions") });
+}
+
+export function patch(scope: NamespacedScope, name: string): Promise<Reply> {
+  const kind = PATCH_KINDS.get(contentTypeOf(scope.call));
+  if (kind === undefined) throw unsupportedMediaType([...PATCH_KINDS.keys()]);
+  const options = writeOptions(scope.call, "PatchOptions", { isApply: kind === "apply" });
+  return update(scope, { kind, name, options });
+}
+
+async function update(
+  scope: NamespacedScope,
+  request: { kind: RequestedEdit["kind"]; name: string; options: WriteOptions },
+): Promise<Reply> {
+  const { name, options } = request;
+  const edit = await readEdit(scope, request);
+  const { warnings } = scope.call;
+  const earlierWarnings = [...warnings];
+  let isFirstAttempt = true;
+  return retryOnConflict(scope, name, async () => {
+    // An attempt that was given up may have warned of a state that the release is no longer in.
+    warnings.clear();
+    for (const warning of earlierWarnings) warnings.add(warning);
+
+    let target = isFirstAttempt ? watchedTarget(scope, name) : undefined;
+    isFirstAttempt = false;
+    if (target === undefined) {
+      const reading = getRelease(scope, name);
+      if (edit.kind === "apply" && (await unlessNotFound(reading)) === undefined) {
+        return createByApply(scope, name, { edit, options });
+      }
+      target = { name, release: await reading, isNew: false };
+    }
+    return { kind: "object", code: 200, object: await writeApplication(scope, { edit, target, options }) };
+  });
+}
+
+async function createByApply(
+  scope: NamespacedScope,
+  name: string,
+  { edit, options }: Omit<ApplicationWrite, "target"> & { edit: { kind: "apply" } },
+): Promise<Reply> {
+  const { backend, call, definition, namespace, version } = scope;
+  const uid = stringAt(edit.configuration, "metadata", "uid");
+  if (uid) {
+    const why = `uid mismatch: the provided object specified uid ${uid}, and no existing object was found`;
+    throw conflict(scope, name, why);
   }
-  if (!stringAt(application, "metadata", "resourceVersion")) {
-    const message = "Invalid value: 0: must be specified for an update";
-    const subject = { group: scope.backend.group, kind: scope.definition.plural, name };
-    throw invalid(subject, [{ field: "metadata.resourceVersion", reason: "FieldValueInvalid", message }]);
-  }
-  assertFresh(scope, application, release);
-  const written = await commit(scope, { release, previous: applicationOf(scope, release), application, options });
-  return { kind: "object", code: 200, object: present(scope, written) };
-}
+  assertSameName(edit.configuration, name);
+  // The request was let in as a patch.
+  const resource = { group: backend.group, version: version.name, resource: definition.plural, subresource: undefined };
+  await call.authorize({ verb: "create", ...resource, namespace, name });
 
-/** A manifest, unlike an object that was read, has no uid. Its author has not seen these owners, and so keeps them. */
-function withPlatformOwners(application: Values, release: Values): Values {
-  const metadata = mapAt(application, "metadata") ?? {};
-  if (metadata.uid || metadata.ownerReferences !== undefined) return application;
-  const ownerReferences = platformOwners(release);
-  return ownerReferences.length === 0 ? application : { ...application, metadata: { ...metadata, ownerReferences } };
-}
-
-export function assertSameName(application: Values, name: string): void {
-  const given = stringAt(application, "metadata", "name") ?? "";
-  if (given !== name)
-    throw badRequest(`the name of the object (${given}) does not match the name on the URL (${name})`);
-}
-
-/** Fails with 409 if the application names a resourceVersion that is no longer the release's. */
-export function assertFresh(scope: NamespacedScope, application: Values, release: Values): void {
-  const wanted = stringAt(application, "metadata", "resourceVersion");
-  if (wanted && wanted !== stringAt(release, "metadata", "resourceVersion")) {
-    throw conflict(scope, stringAt(application, "metadata", "name") ?? "", STALE_OBJECT);
+  const target = newTarget(scope, name, stringAt(edit.configuration, "metadata", "generateName"));
+  try {
+    return { kind: "object", code: 201, object: await writeApplication(scope, { edit, target, options }) };
+  } catch (error) {
+    if (!isNameTaken(error)) throw error;
+    const isLostRace = (await unlessNotFound(getRelease(scope, name))) !== undefined;
+    throw isLostRace ? conflict(scope, name, STALE_OBJECT, error) : await nameTaken(scope, name);
   }
 }

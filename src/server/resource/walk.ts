@@ -3,7 +3,7 @@ import type { Query } from "../../kube/types.js";
 import type { ReleaseList } from "../../releases/store.js";
 import { stringAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
-import { clientLeft } from "../failures.js";
+import { clientLeft } from "../http/refusals.js";
 import type { Scope } from "../types.js";
 import { holdsKind, storeFailure } from "./releases.js";
 
@@ -30,6 +30,7 @@ export class ReleaseWalk implements AsyncIterable<Values> {
     // With a limit, a bare resourceVersion asks for that very version; without one, for any that is not older.
     const isAsAsked = resourceVersion === undefined || query.continue !== undefined || limit > 0;
     // kube-apiserver does not page a list at version 0. "Not older than 1" means the same, and is paged.
+    // https://kubernetes.io/docs/reference/using-api/api-concepts/#semantics-for-get-and-list
     const paged = { ...query, resourceVersion: isAnyVersion ? "1" : resourceVersion, resourceVersionMatch };
     this.#next = this.#fetch(isAsAsked ? query : paged);
   }

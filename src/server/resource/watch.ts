@@ -4,15 +4,19 @@ import { mapAt, stringAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
 import { toFailure } from "../failures.js";
 import { notAcceptable } from "../http/media.js";
-import { isTrue } from "../route.js";
+import { isTrueParameter } from "../route.js";
 import type { Reply, Scope } from "../types.js";
 import { checkListOptions } from "./options.js";
 import { present, presentBookmark, presentItemOrShell } from "./present.js";
 import { holdsKind, storeFailure } from "./releases.js";
 import { releaseSelectors } from "./selection.js";
 import { ReleaseWalk } from "./walk.js";
+import { withWorkloadChanges } from "./workload-events.js";
 
-/** With no timeout of its own, a watch lasts between this and twice this, as it does on kube-apiserver. */
+/**
+ * With no timeout of its own, a watch lasts between this and twice this, as it does on kube-apiserver. See
+ * `MinRequestTimeout` in https://github.com/kubernetes/apiserver/blob/v0.35.0/pkg/server/config.go
+ */
 const WATCH_SECONDS = 1800;
 
 /** A watch that names no resourceVersion is built from a list and a watch, so it needs nothing new of the cluster. */
@@ -22,7 +26,8 @@ export async function watch(scope: Scope, name: string | undefined): Promise<Rep
   if (scope.representation.isYaml) throw notAcceptable();
   const selectors = releaseSelectors(scope, name);
   const from = query.resourceVersion === "0" ? undefined : query.resourceVersion;
-  const wantsState = query.sendInitialEvents === undefined ? from === undefined : isTrue(query.sendInitialEvents);
+  const wantsState =
+    query.sendInitialEvents === undefined ? from === undefined : isTrueParameter(query.sendInitialEvents);
 
   let events: AsyncIterable<WatchEvent>;
   if (wantsState) {
@@ -32,7 +37,7 @@ export async function watch(scope: Scope, name: string | undefined): Promise<Rep
   } else {
     events = await openChanges(scope, selectors, from ?? (await latestVersion(scope, selectors)));
   }
-  return { kind: "events", events: translate(scope, events) };
+  return { kind: "events", events: toApplicationEvents(scope, events) };
 }
 
 async function latestVersion(scope: Scope, selectors: Query): Promise<string | undefined> {
@@ -45,7 +50,7 @@ async function* stateThenChanges(scope: Scope, selectors: Query, walk: ReleaseWa
   for await (const object of walk) yield { type: "ADDED", object };
   const resourceVersion = stringAt(walk.metadata, "resourceVersion") ?? "";
   const { sendInitialEvents, allowWatchBookmarks } = scope.call.query;
-  if (isTrue(sendInitialEvents) && isTrue(allowWatchBookmarks)) {
+  if (isTrueParameter(sendInitialEvents) && isTrueParameter(allowWatchBookmarks)) {
     const annotations = { "k8s.io/initial-events-end": "true" };
     yield { type: "BOOKMARK", object: { metadata: { resourceVersion, annotations } } };
   }
@@ -59,16 +64,16 @@ async function openChanges(
 ): Promise<AsyncIterable<WatchEvent>> {
   const { backend, call, namespace } = scope;
   const asked = Number(call.query.timeoutSeconds);
+  const seconds = asked > 0 ? Math.min(asked, 2 * WATCH_SECONDS) : WATCH_SECONDS * (1 + Math.random());
   const query = {
     ...selectors,
     resourceVersion,
-    allowWatchBookmarks: String(isTrue(call.query.allowWatchBookmarks)),
-    timeoutSeconds: String(
-      Math.round(asked > 0 ? Math.min(asked, 2 * WATCH_SECONDS) : WATCH_SECONDS * (1 + Math.random())),
-    ),
+    allowWatchBookmarks: String(isTrueParameter(call.query.allowWatchBookmarks)),
+    timeoutSeconds: String(Math.round(seconds)),
   };
   try {
-    return await backend.store.watch({ namespace, query, signal: call.watchSignal });
+    const changes = await backend.store.watch({ namespace, query, signal: call.watchSignal });
+    return withWorkloadChanges(scope, changes, { selectors, resourceVersion });
   } catch (error) {
     if (!hasStatus(error, 410)) throw storeFailure(scope, "", error);
     // Clients expect to hear of an expired resourceVersion in an event.
@@ -76,12 +81,12 @@ async function openChanges(
   }
 }
 
-async function* translate(opened: Scope, events: AsyncIterable<WatchEvent>): AsyncGenerator<Values> {
+async function* toApplicationEvents(opened: Scope, events: AsyncIterable<WatchEvent>): AsyncGenerator<Values> {
   try {
     for await (const { type, object: release } of events) {
       const scope = withLatestDefinition(opened);
       if (scope === undefined || opened.call.watchSignal.aborted) return;
-      const object = presentEvent(scope, type, release);
+      const object = await presentEvent(scope, type, release);
       if (object !== undefined) yield { type, object };
     }
   } catch (error) {
@@ -100,13 +105,13 @@ function withLatestDefinition(scope: Scope): Scope | undefined {
   return definition && version && { ...scope, definition, version };
 }
 
-function presentEvent(scope: Scope, type: WatchEvent["type"], release: Values): Values | undefined {
+async function presentEvent(scope: Scope, type: WatchEvent["type"], release: Values): Promise<Values | undefined> {
   if (type === "BOOKMARK") return presentBookmark(scope, mapAt(release, "metadata") ?? {});
   if (!holdsKind(scope, release)) return undefined;
   // The client may hold the application from a time when it could be converted, and must learn that it is gone.
   if (type === "DELETED") return present(scope, release, presentItemOrShell);
   try {
-    return present(scope, release);
+    return await present(scope, release);
   } catch (error) {
     if (hasStatus(error, 410, 500)) return undefined;
     throw error;

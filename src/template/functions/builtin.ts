@@ -1,5 +1,5 @@
-import type { GoMap, GoValue, Text } from "../go/value.js";
-import type { Run } from "../run/run.js";
+import { type GoMap, type GoValue, Struct, type Text } from "../go/value.js";
+import type { TemplateRun } from "../run/run.js";
 
 /** What each kind of parameter hands to a function, once the argument has passed Go's type check. */
 export interface Parameters {
@@ -16,14 +16,14 @@ export interface Parameters {
   map: GoMap;
 }
 
-export type Parameter = keyof Parameters;
+export type ParameterKind = keyof Parameters;
 
-type Arguments<P extends readonly Parameter[]> = { -readonly [I in keyof P]: Parameters[P[I]] };
+type Arguments<P extends readonly ParameterKind[]> = { -readonly [I in keyof P]: Parameters[P[I]] };
 
 export interface Builtin {
-  parameters: readonly Parameter[];
+  parameters: readonly ParameterKind[];
   /** The kind of any further arguments, which arrive as one list. */
-  rest?: Parameter;
+  rest?: ParameterKind;
   /** Takes the arguments and then the run. */
   call: (...args: never) => GoValue;
   /**
@@ -37,24 +37,34 @@ export interface Builtin {
   cost?: number;
 }
 
-export type Library = Record<string, Builtin>;
+/** A struct whose methods a template can call, as in `$version.Major`. */
+export abstract class StructWithMethods extends Struct {
+  abstract method(name: string): Builtin | undefined;
+}
 
-export function define<const P extends readonly Parameter[]>(
+export type Builtins = Record<string, Builtin>;
+
+/** A function with fixed parameters: `define(["int", "string"], (count, text, run) => ...)`. */
+export function define<const P extends readonly ParameterKind[]>(
   parameters: P,
-  call: (...args: [...Arguments<P>, Run]) => GoValue,
+  call: (...args: [...Arguments<P>, TemplateRun]) => GoValue,
 ): Builtin {
   return { parameters, call };
 }
 
-export function variadic<const P extends readonly Parameter[], R extends Parameter>(
+export function variadic<const P extends readonly ParameterKind[], R extends ParameterKind>(
   parameters: P,
   rest: R,
-  call: (...args: [...Arguments<P>, Parameters[R][], Run]) => GoValue,
+  call: (...args: [...Arguments<P>, Parameters[R][], TemplateRun]) => GoValue,
 ): Builtin {
   return { parameters, rest, call };
 }
 
-/** Marks a function whose result is made from one argument: by default its last. */
+/**
+ * Marks a function whose result is made from one argument, its subject: by default the last. In a conversion `upper
+ * .name` then gives nothing if `name` is missing, so that `name: {{ upper .name }}` leaves the field out instead of
+ * making it "".
+ */
 export function derived(builtin: Builtin, subject = builtin.parameters.length - 1, nothing?: () => GoValue): Builtin {
   return { ...builtin, subject, nothing };
 }
@@ -62,10 +72,11 @@ export function derived(builtin: Builtin, subject = builtin.parameters.length - 
 /** The `nothing` of a function whose result is not a string. */
 export const missing = (): undefined => undefined;
 
-export const costing = (cost: number, builtin: Builtin): Builtin => ({ ...builtin, cost });
+/** Sets the steps that each call takes from the run's budget. */
+export const withCost = (cost: number, builtin: Builtin): Builtin => ({ ...builtin, cost });
 
 /** Adds Sprig's `mustX` for each `x`. In a template both stop on an error. */
-export function withMustVariants(library: Library): Library {
+export function withMustVariants(library: Builtins): Builtins {
   const variants = Object.entries(library).map(([name, builtin]): [string, Builtin] => {
     return [`must${name.charAt(0).toUpperCase()}${name.slice(1)}`, builtin];
   });

@@ -1,16 +1,21 @@
-import { isAscii, SPACE } from "../go/bytes.js";
-import { define, derived, type Builtin, type Library } from "./builtin.js";
+import { SPACE } from "../../go/space.js";
+import { isAscii } from "../go/bytes.js";
+import { define, derived, type Builtin, type Builtins } from "./builtin.js";
 
 /** Go maps each character to one character, whatever its neighbours, where JavaScript makes "SS" of "ß". */
 function upper(char: string): string {
   const mapped = char.toUpperCase();
   if (mapped.length === char.length) return mapped;
-  const shift = /[\u1f80-\u1f87\u1f90-\u1f97\u1fa0-\u1fa7]/.test(char) ? 8 : /[\u1fb3\u1fc3\u1ff3]/.test(char) ? 9 : 0;
-  return String.fromCodePoint((char.codePointAt(0) ?? 0) + shift);
+  // Greek letters with an iota below become two letters in JavaScript, and their title case in Go.
+  const code = char.codePointAt(0) ?? 0;
+  if (/[\u1f80-\u1f87\u1f90-\u1f97\u1fa0-\u1fa7]/.test(char)) return String.fromCodePoint(code + 8);
+  if (/[\u1fb3\u1fc3\u1ff3]/.test(char)) return String.fromCodePoint(code + 9);
+  return String.fromCodePoint(code);
 }
 
 const lower = (char: string): string => (char === "İ" ? "i" : char.toLowerCase());
 
+/** Title case is upper case, but for Georgian, which has none, and four digraphs, which have one of their own. */
 function titleCase(char: string): string {
   if (/[\u10d0-\u10ff]/.test(char)) return char;
   return [..."ǅǈǋǲ"].find((digraph) => lower(digraph) === lower(char)) ?? upper(char);
@@ -19,7 +24,9 @@ function titleCase(char: string): string {
 const lowerAll = (text: string): string => (isAscii(text) ? text.toLowerCase() : text.replace(/./gsu, lower));
 const upperAll = (text: string): string => (isAscii(text) ? text.toUpperCase() : text.replace(/./gsu, upper));
 
+/** The white space characters, for use inside a character class. */
 const WHITE = SPACE.source.slice(1, -1);
+/** Where `title` starts a word; see `isSeparator` in https://go.dev/src/strings/strings.go. */
 const AFTER_SEPARATOR = new RegExp(String.raw`(?<=^|[\0-/:-@[-^\x60{-\x7f${WHITE}]).`, "gsu");
 const AFTER_SPACE = new RegExp(`(?<=^|[${WHITE}]).`, "gsu");
 
@@ -37,17 +44,20 @@ const WORD = new RegExp(
   "gu",
 );
 
-/** Lower case with a connector between words. A number joins the word before it, unless small letters follow it. */
+/**
+ * Lower case with a connector between words. A number joins the word before it, unless small letters follow it:
+ * `HTTP20xOK` gives `http_20x_ok`. See `camelCaseToLowerCase` in
+ * https://github.com/huandu/xstrings/blob/v1.5.0/convert.go.
+ */
 function connectWords(text: string, connector: string): string {
   const words = [...text.matchAll(WORD)].map((match) => match.groups ?? {});
   let index = -1;
   let followsNumber = false;
   return text.replace(WORD, (word) => {
-    const [before, { gap, mark, capital, small, number } = {}, after] = [
-      words[index],
-      words[++index],
-      words[index + 1],
-    ];
+    index++;
+    const before = words[index - 1];
+    const { gap, mark, capital, small, number } = words[index] ?? {};
+    const after = words[index + 1];
     const continuesNumber = followsNumber && (small ?? number) !== undefined;
     followsNumber = continuesNumber || number !== undefined;
     if (gap !== undefined) return connector.repeat(gap.length);
@@ -59,7 +69,10 @@ function connectWords(text: string, connector: string): string {
 
 const PASCAL_WORD = new RegExp(`(${GAP}*)((?:(?!${GAP}).)+|$)`, "gsu");
 
-/** Capitalizes each word, and drops one connector before it. Leading capitals, as in "HTTP", become one. */
+/**
+ * Capitalizes each word, and drops one connector before it. Leading capitals, as in "HTTP", become one. Sprig's
+ * `camelcase` is `ToPascalCase` in https://github.com/huandu/xstrings/blob/v1.5.0/convert.go.
+ */
 function pascalCase(text: string): string {
   return text.replace(PASCAL_WORD, (whole, gap: string, word: string, offset: number) => {
     if (word === "") return offset === 0 ? whole + whole.slice(-1) : whole;
@@ -69,6 +82,7 @@ function pascalCase(text: string): string {
   });
 }
 
+/** A function of one string. `weight` is its steps for each character; with 0, ASCII is free. */
 const mapping = (map: (text: string) => string, weight: number): Builtin =>
   derived(
     define(["string"], (text, run) => {
@@ -77,7 +91,7 @@ const mapping = (map: (text: string) => string, weight: number): Builtin =>
     }),
   );
 
-export const casing: Library = {
+export const casing: Builtins = {
   upper: mapping(upperAll, 0),
   lower: mapping(lowerAll, 0),
   title: mapping((text) => text.replace(AFTER_SEPARATOR, titleCase), 3),

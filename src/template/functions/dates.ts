@@ -1,31 +1,38 @@
-import { parseNanoseconds, SECOND } from "../../values/go/duration.js";
+import { parseNanoseconds, SECOND } from "../../go/duration.js";
+import { fitsInt64 } from "../../go/numbers.js";
 import { fail } from "../failure.js";
-import { fitsInt64 } from "../go/cast.js";
-import { describe, Int, integerOf, isString, textOf, type GoValue } from "../go/value.js";
-import { Duration } from "../time/duration.js";
+import { describeGoType, Int, integerOf, isString, textOf, type GoValue } from "../go/value.js";
+import { GoDuration } from "../time/duration.js";
 import { parseTime } from "../time/parse.js";
 import { Time, ZERO_TIME } from "../time/time.js";
 import { zoneAt } from "../time/zone.js";
-import { costing, define, derived, missing, type Builtin, type Library } from "./builtin.js";
+import { withCost, define, derived, missing, type Builtin, type Builtins } from "./builtin.js";
 
-/** Sprig formats the present moment when it gets anything but a time or an integer. */
-function formatIn(layout: string, value: GoValue, zone: string): string {
+/**
+ * Sprig formats the present moment when it gets anything but a time or an integer. Here that is an error. See
+ * `dateInZone` in https://github.com/Masterminds/sprig/blob/v3.3.0/date.go.
+ */
+function nanosecondsOf(value: GoValue): bigint {
+  if (value instanceof Time) return value.nanoseconds;
   const seconds = integerOf(value);
-  const nanoseconds =
-    value instanceof Time ? value.nanoseconds : seconds === undefined ? undefined : BigInt(seconds) * SECOND;
-  if (nanoseconds === undefined)
-    fail(`expected a time or an integer, got ${describe(value)}; Helm would read the clock`);
+  if (seconds === undefined)
+    fail(`expected a time or an integer, got ${describeGoType(value)}; Helm would read the clock`);
+  return BigInt(seconds) * SECOND;
+}
+
+function formatIn(layout: string, value: GoValue, zone: string): string {
+  const nanoseconds = nanosecondsOf(value);
   return new Time(nanoseconds, zoneAt(zone, Number(nanoseconds / 1_000_000n))).format(layout);
 }
 
 const mustBeTime = (value: GoValue): Time =>
-  value instanceof Time ? value : fail(`expected a time, got ${describe(value)}`);
+  value instanceof Time ? value : fail(`expected a time, got ${describeGoType(value)}`);
 
 function modifier(onError: () => bigint): Builtin {
   const modify = define(["chars", "any"], (change, value) =>
     mustBeTime(value).plus(parseNanoseconds(change) ?? onError()),
   );
-  return costing(50, derived(modify, 1, missing));
+  return withCost(50, derived(modify, 1, missing));
 }
 
 function parser(onError: () => Time): Builtin {
@@ -63,7 +70,7 @@ const dateModify = modifier(() => 0n);
 const mustDateModify = modifier(() => fail("invalid duration"));
 
 /** The local time zone is UTC, so that a template means the same everywhere. */
-export const dates: Library = {
+export const dates: Builtins = {
   date: derived(
     define(["string", "any"], (layout, value, run) => {
       run.spend(50 + 10 * layout.length);
@@ -72,8 +79,8 @@ export const dates: Library = {
   ),
   ...{ dateInZone, date_in_zone: dateInZone, dateModify, date_modify: dateModify },
   ...{ mustDateModify, must_date_modify: mustDateModify },
-  htmlDate: costing(100, derived(define(["any"], (value) => formatIn("2006-01-02", value, "UTC")))),
-  htmlDateInZone: costing(
+  htmlDate: withCost(100, derived(define(["any"], (value) => formatIn("2006-01-02", value, "UTC")))),
+  htmlDateInZone: withCost(
     ZONE_COST,
     derived(
       define(["any", "string"], (value, zone) => formatIn("2006-01-02", value, zone)),
@@ -83,17 +90,17 @@ export const dates: Library = {
   toDate: parser(() => ZERO_TIME),
   mustToDate: parser(() => fail("the text does not fit the layout")),
   unixEpoch: derived(define(["any"], (value) => String(mustBeTime(value).unixSeconds))),
-  duration: costing(
+  duration: withCost(
     10,
     derived(
       define(["any"], (value, run) => {
         const digits = isString(value) && /^[+-]?\d{1,19}$/.test(textOf(value)) ? BigInt(textOf(value)) : undefined;
         const seconds = digits !== undefined && fitsInt64(digits) ? digits : countOf(value, run.isTyped);
-        return new Duration(BigInt.asIntN(64, seconds * SECOND)).toString();
+        return new GoDuration(BigInt.asIntN(64, seconds * SECOND)).toString();
       }),
     ),
   ),
-  durationRound: costing(
+  durationRound: withCost(
     50,
     derived(
       define(["any"], (value, run) => {

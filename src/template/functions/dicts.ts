@@ -2,9 +2,9 @@ import { setOwn } from "../../values/value.js";
 import { fail } from "../failure.js";
 import { isTrue } from "../go/compare.js";
 import { deepCopy } from "../go/copy.js";
-import { show } from "../go/format.js";
+import { sprint } from "../go/format.js";
 import {
-  describe,
+  describeGoType,
   isGoMap,
   isNil,
   isString,
@@ -15,26 +15,28 @@ import {
   type GoMap,
   type GoValue,
 } from "../go/value.js";
-import type { Run } from "../run/run.js";
+import type { TemplateRun } from "../run/run.js";
 import { isAbsent, isNothing, standInMap } from "../typed/absence.js";
-import { Claims } from "../typed/claims.js";
-import { isOwn, NOTHING } from "../typed/fragment.js";
-import { define, derived, missing, variadic, withMustVariants, type Builtin, type Library } from "./builtin.js";
+import { WrittenKeys } from "../typed/written-keys.js";
+import { isOwnText, NOTHING } from "../typed/fragment.js";
+import { define, derived, missing, variadic, withMustVariants, type Builtin, type Builtins } from "./builtin.js";
 
-function put(map: GoMap, name: GoValue, value: GoValue, run: Run): void {
+/** Writes a key for `dict` and `set`. In a conversion, a loop must not write one key of the data twice. */
+function put(map: GoMap, name: GoValue, value: GoValue, run: TemplateRun): void {
   if (run.isTyped && isAbsent(name)) {
     if (isAbsent(value)) return;
     fail("the key is missing");
   }
-  const key = show(name, run);
+  const key = sprint(name, run);
   run.spend(2 + (key.length >> 4));
-  if (run.isTyped && run.loop !== undefined && !isOwn(name)) {
-    (run.claims ??= new Claims()).claim(map, key, value, { offset: run.site.offset, loop: run.loop });
+  if (run.isTyped && run.loop !== undefined && !isOwnText(name)) {
+    run.writtenKeys ??= new WrittenKeys();
+    run.writtenKeys.record(map, key, value, { offset: run.site.offset, loop: run.loop });
   }
   run.write(map, key, value);
 }
 
-function dict(pairs: GoValue[], run: Run): GoMap {
+function dict(pairs: GoValue[], run: TemplateRun): GoMap {
   run.spend(4);
   const map: GoMap = {};
   for (let i = 0; i < pairs.length; i += 2) put(map, pairs[i], i + 1 < pairs.length ? pairs[i + 1] : "", run);
@@ -53,30 +55,34 @@ function subset(select: (map: GoMap, names: string[]) => string[]): Builtin {
   return derived(builtin, 0, standInMap);
 }
 
-function dig(args: GoValue[], run: Run): GoValue {
+function dig(args: GoValue[], run: TemplateRun): GoValue {
   if (args.length < 3) fail("expected at least 3 arguments: keys, a default and a map");
   const [fallback, root] = args.slice(-2);
   const keys = args
     .slice(0, -2)
-    .map((key) => (isString(key) ? textOf(key) : fail(`a key is a string, not ${describe(key)}`)));
+    .map((key) => (isString(key) ? textOf(key) : fail(`a key is a string, not ${describeGoType(key)}`)));
   let value = root;
   for (const key of keys) {
     if (run.isTyped && isAbsent(value)) return fallback;
-    if (!isGoMap(value)) fail(`expected a map, got ${describe(value)}`);
+    if (!isGoMap(value)) fail(`expected a map, got ${describeGoType(value)}`);
     value = run.read(value, key);
     if (value === undefined) return fallback;
   }
   return value;
 }
 
-/** Merges maps key by key. Without `overwrites`, a source only fills what is empty, and that includes false and 0. */
-function mergeInto(target: GoMap, source: GoMap, overwrites: boolean, run: Run, depth: number): void {
+/**
+ * Merges maps key by key. Without `overwrites`, a source only fills what is empty, and that includes false and 0:
+ * `merge (dict "a" false) (dict "a" true)` has `a: true`. Sprig leaves this to `deepMerge` in
+ * https://github.com/darccio/mergo/blob/v1.0.1/merge.go.
+ */
+function mergeInto(target: GoMap, source: GoMap, overwrites: boolean, run: TemplateRun, depth: number): void {
   const keys = Object.keys(source);
   run.descend(depth, 3 * keys.length);
   for (const key of keys) {
     const value = source[key];
     const present = Object.hasOwn(target, key) ? target[key] : undefined;
-    run.claims?.carry(source, target, key);
+    run.writtenKeys?.carry(source, target, key);
     if (isGoMap(value) && isGoMap(present) && present !== NIL_MAP) {
       mergeInto(present, value, overwrites, run, depth + 1);
       if (isTrue(present, run)) continue;
@@ -96,17 +102,18 @@ function merger(overwrites: boolean): Builtin {
   });
 }
 
-function sorted(map: GoMap, run: Run): string[] {
+function sorted(map: GoMap, run: TemplateRun): string[] {
   const keys = sortedKeys(map);
   run.spend(4 * keys.length);
   return keys;
 }
 
-export const dicts: Library = {
+export const dicts: Builtins = {
   dict: variadic([], "any", dict),
   get: define(["map", "string"], (map, key, run) => {
     const value = run.read(map, key);
-    return value !== undefined ? value : run.isTyped ? NOTHING : "";
+    if (value !== undefined) return value;
+    return run.isTyped ? NOTHING : "";
   }),
   set: define(["map", "text", "any"], (map, key, value, run) => {
     if (map === NIL_MAP) fail("the map is missing");
@@ -138,7 +145,8 @@ export const dicts: Library = {
     mergeOverwrite: merger(true),
     deepCopy: define(["any"], (value, run) => {
       if (!isNil(value)) return deepCopy(value, run);
-      return !run.isTyped ? fail("cannot copy nil") : value === null ? null : standInMap();
+      if (!run.isTyped) fail("cannot copy nil");
+      return value === null ? null : standInMap();
     }),
   }),
 };

@@ -1,4 +1,9 @@
-import { didYouMean } from "../../values/suggest.js";
+// Every function that a template can call. Each follows its original, so look there before changing one:
+//   Go     https://go.dev/src/text/template/funcs.go
+//   Sprig  https://github.com/Masterminds/sprig/blob/v3.3.0/functions.go
+//   Helm   https://github.com/helm/helm/blob/v4.1.1/pkg/engine/funcs.go
+
+import { didYouMean } from "../../errors/did-you-mean.js";
 import { fail, failSyntax } from "../failure.js";
 import type { Builtin } from "./builtin.js";
 import { casing } from "./casing.js";
@@ -6,7 +11,7 @@ import { cryptography } from "./crypto.js";
 import { dates } from "./dates.js";
 import { dicts } from "./dicts.js";
 import { encoding } from "./encoding.js";
-import { lists } from "./lists.js";
+import { listFunctions } from "./lists.js";
 import { logic } from "./logic.js";
 import { numbers } from "./numbers.js";
 import { paths } from "./paths.js";
@@ -14,10 +19,11 @@ import { printing } from "./printing.js";
 import { regex } from "./regex.js";
 import { semver } from "./semver.js";
 import { serialization } from "./serialize.js";
-import { strings } from "./strings.js";
-import { templates } from "./templates.js";
+import { stringFunctions } from "./strings.js";
+import { templateFunctions } from "./templates.js";
 import { toml } from "./toml.js";
-import { urls } from "./url.js";
+import { units } from "./units.js";
+import { urlFunctions } from "./url.js";
 import { words } from "./words.js";
 
 const LIBRARIES = [
@@ -26,7 +32,7 @@ const LIBRARIES = [
   dates,
   dicts,
   encoding,
-  lists,
+  listFunctions,
   logic,
   numbers,
   paths,
@@ -34,10 +40,11 @@ const LIBRARIES = [
   regex,
   semver,
   serialization,
-  strings,
-  templates,
+  stringFunctions,
+  templateFunctions,
   toml,
-  urls,
+  units,
+  urlFunctions,
   words,
 ];
 

@@ -2,7 +2,7 @@ import { compareStrings } from "../../values/value.js";
 import { fail, failWithOwnWords } from "../failure.js";
 import { isDeepEqual, isTrue } from "../go/compare.js";
 import {
-  describe,
+  describeGoType,
   floatOf,
   integerOf,
   isNil,
@@ -14,32 +14,36 @@ import {
   typeOf,
   type GoValue,
 } from "../go/value.js";
-import type { Run } from "../run/run.js";
+import type { TemplateRun } from "../run/run.js";
 import { isAbsent } from "../typed/absence.js";
-import { define, variadic, type Library } from "./builtin.js";
+import { define, variadic, type Builtins } from "./builtin.js";
 
 type Comparable = string | boolean | number | bigint;
 
-/** The two sides as JavaScript compares them, if Go lets them be compared. */
-function operands(left: GoValue, right: GoValue, run: Run): [Comparable, Comparable] {
+/**
+ * The two sides as JavaScript compares them, if Go lets them be compared. It does not compare an integer with a float:
+ * https://pkg.go.dev/text/template#hdr-Functions
+ */
+function operands(left: GoValue, right: GoValue, run: TemplateRun): [Comparable, Comparable] {
   if (isString(left) && isString(right)) {
     run.spend(textOf(left).length >> 5);
     return [textOf(left), textOf(right)];
   }
   if (typeof left === "boolean" && typeof right === "boolean") return [left, right];
   for (const numberOf of [integerOf, floatOf]) {
-    const [first, second] = [numberOf(left), numberOf(right)];
+    const first = numberOf(left);
+    const second = numberOf(right);
     if (first !== undefined && second !== undefined) return [first, second];
   }
   // A number field holds 2 as an integer and 2.5 as a float, and a conversion must take both.
   const [first, second] = [left, right].map((value) => integerOf(value) ?? floatOf(value));
   if (run.isTyped && first !== undefined && second !== undefined) return [Number(first), Number(second)];
-  return fail(`cannot compare ${describe(left)} with ${describe(right)}`);
+  return fail(`cannot compare ${describeGoType(left)} with ${describeGoType(right)}`);
 }
 
 const isNilLike = (value: GoValue): boolean => isNil(value) || isNilList(value);
 
-function isEqual(left: GoValue, right: GoValue, run: Run): boolean {
+function goEquals(left: GoValue, right: GoValue, run: TemplateRun): boolean {
   if (isNil(left) || isNil(right)) return isNilLike(left) && isNilLike(right);
   if (Array.isArray(left) && Array.isArray(right) && (isNilList(left) || isNilList(right)))
     return isNilLike(left) && isNilLike(right);
@@ -51,7 +55,7 @@ function isEqual(left: GoValue, right: GoValue, run: Run): boolean {
   return first === second;
 }
 
-function ordering(test: (isLess: boolean, isSame: boolean) => boolean): Library[string] {
+function ordering(test: (isLess: boolean, isSame: boolean) => boolean): Builtins[string] {
   return define(["any", "any"], (left, right, run) => {
     if (run.isTyped && (isAbsent(left) || isAbsent(right)) && !(isString(left) && isString(right))) return false;
     const [first, second] = operands(left, right, run);
@@ -66,20 +70,20 @@ function ordering(test: (isLess: boolean, isSame: boolean) => boolean): Library[
 
 const needsArgument = variadic(["any"], "any", (first) => first);
 
-export const logic: Library = {
+export const logic: Builtins = {
   // With any argument, `compileCall` evaluates these two itself, no further than it has to.
   and: needsArgument,
   or: needsArgument,
   not: define(["any"], (value, run) => !isTrue(value, run)),
   eq: variadic(["any", "any"], "any", (left, right, others, run) => {
-    return isEqual(left, right, run) || others.some((other) => isEqual(left, other, run));
+    return goEquals(left, right, run) || others.some((other) => goEquals(left, other, run));
   }),
-  ne: define(["any", "any"], (left, right, run) => !isEqual(left, right, run)),
+  ne: define(["any", "any"], (left, right, run) => !goEquals(left, right, run)),
   lt: ordering((isLess) => isLess),
   le: ordering((isLess, isSame) => isLess || isSame),
   gt: ordering((isLess, isSame) => !isLess && !isSame),
   ge: ordering((isLess) => !isLess),
-  call: variadic(["any"], "any", (value) => fail(`${describe(value)} is not a function`)),
+  call: variadic(["any"], "any", (value) => fail(`${describeGoType(value)} is not a function`)),
 
   default: variadic(["any"], "any", (fallback, [given], run) => (isTrue(given, run) ? given : fallback)),
   empty: define(["any"], (value, run) => !isTrue(value, run)),

@@ -1,4 +1,4 @@
-import { define, derived, type Library } from "./builtin.js";
+import { define, derived, type Builtins } from "./builtin.js";
 
 function clean(path: string): string {
   const root = path.startsWith("/") ? "/" : "";
@@ -22,7 +22,7 @@ const cleaned = derived(define(["chars"], clean));
 const isAbs = define(["string"], (path) => path.startsWith("/"));
 
 /** The `os` variants are those of Linux on every system, so that a template means the same everywhere. */
-export const paths: Library = {
+export const paths: Builtins = {
   ...{ base, dir, ext, clean: cleaned, isAbs },
   ...{ osBase: base, osDir: dir, osExt: ext, osClean: cleaned, osIsAbs: isAbs },
 };

@@ -1,16 +1,17 @@
-import { goQuote, hex, isPrintable } from "../../values/go/quote.js";
+import { textOfBytes } from "../../host/index.js";
+import { goQuote, hex, isPrintable } from "../../go/quote.js";
 import { toBytes } from "../go/bytes.js";
 import type { Directive } from "../go/format-scalar.js";
-import { format, show } from "../go/format.js";
+import { format, sprint } from "../go/format.js";
 import { scanFormat } from "../go/printf.js";
 import { Float, floatOf, integerOf, isNil, isString, Text, textOf, type GoValue } from "../go/value.js";
-import type { Run } from "../run/run.js";
+import type { TemplateRun } from "../run/run.js";
 import { isAbsent, NO_VALUE } from "../typed/absence.js";
-import { Fragment, isNullText, isOwn, NOTHING, OwnText, ownText, Slot } from "../typed/fragment.js";
-import { define, variadic, type Library } from "./builtin.js";
+import { Fragment, isNullText, isOwnText, NOTHING, OwnText, ownText, Slot } from "../typed/fragment.js";
+import { define, variadic, type Builtins } from "./builtin.js";
 
 /** Joins texts. In a conversion the result still knows its parts. */
-function concatenate(parts: Text[], run: Run): string | Text {
+function concatenate(parts: Text[], run: TemplateRun): string | Text {
   const fragment = new Fragment(parts, run);
   fragment.isComputed = true;
   return run.isTyped ? fragment : fragment.text;
@@ -20,12 +21,12 @@ export function interleave(parts: Text[], separator: Text): Text[] {
   return parts.flatMap((part, i) => (i === 0 ? [part] : [separator, part]));
 }
 
-const own = (text: string, run: Run): Text => new OwnText(text, run.site.offset);
+const own = (text: string, run: TemplateRun): Text => new OwnText(text, run.site.offset);
 
-const printed = (value: GoValue, run: Run): Text => run.toText(run.isTyped ? value : show(value, run));
+const printed = (value: GoValue, run: TemplateRun): Text => run.toText(run.isTyped ? value : sprint(value, run));
 
 /** Go puts a space between two operands if neither is a string. */
-function print(values: GoValue[], run: Run): Text[] {
+function print(values: GoValue[], run: TemplateRun): Text[] {
   const isSpaced = (value: GoValue): boolean => !isString(value) && !(run.isTyped && isNil(value));
   return values.flatMap((value, i) => {
     const text = printed(value, run);
@@ -33,37 +34,46 @@ function print(values: GoValue[], run: Run): Text[] {
   });
 }
 
-function quoted(value: GoValue, run: Run, write = goQuote): Text {
+function quoted(value: GoValue, run: TemplateRun, write = goQuote): Text {
   run.spend(10);
   const isNull = value === null || isNullText(value);
-  const datum = isNull ? null : isAbsent(value) ? undefined : show(value, run);
+  let datum: string | null | undefined;
+  if (isNull) datum = null;
+  else if (!isAbsent(value)) datum = sprint(value, run);
   return new Slot("quoted", datum, run.site.offset, () => {
     run.spend(datum?.length ?? 0);
     return isNil(value) ? "" : write(datum ?? "");
-  });
+  }).madeIn(run);
 }
 
 /** A directive that prints its argument unchanged leaves it the datum that it is. */
-function formatted(value: GoValue, directive: Directive, run: Run): Text {
+function formatted(value: GoValue, directive: Directive, run: TemplateRun): Text {
   const { verb, flags, width, precision } = directive;
   if (verb !== "T" && isAbsent(value)) return verb === "q" ? quoted(value, run) : run.toText(value);
   if (verb === "q" && isString(value) && precision === undefined) {
     return quoted(value, run, (text) => format(text, directive, run));
   }
   const isInteger = integerOf(value) !== undefined;
-  const suits =
-    verb === "v" || verb === (isString(value) ? "s" : isInteger ? "d" : typeof value === "boolean" ? "t" : "v");
+  const suits = verb === "v" || verb === plainVerbOf(value);
   if (suits && flags === "" && (width ?? precision) === undefined) return run.toText(value);
   // A number field may hold an integer, which Helm would have read as a float.
   const isFloatVerb = "eEfFgG".includes(verb) && (isInteger || floatOf(value) !== undefined);
   const text = format(isFloatVerb && isInteger ? new Float(Number(integerOf(value))) : value, directive, run);
   // Digits cannot add structure, and YAML has to see them to make a number of `2.50`.
-  return isOwn(value) || (isFloatVerb && !text.includes(" ")) ? ownText(text, run.site.offset) : run.toText(text);
+  return isOwnText(value) || (isFloatVerb && !text.includes(" ")) ? ownText(text, run.site.offset) : run.toText(text);
 }
 
-function printf(layout: string | Text, args: GoValue[], run: Run): string | Text {
+/** The verb that prints a value as `print` does. */
+function plainVerbOf(value: GoValue): string {
+  if (isString(value)) return "s";
+  if (integerOf(value) !== undefined) return "d";
+  return typeof value === "boolean" ? "t" : "v";
+}
+
+/** A format that the template wrote may be YAML, as in `printf "size: %s" .size`. One from the data is only a string. */
+function printf(layout: string | Text, args: GoValue[], run: TemplateRun): string | Text {
   const parts: Text[] = [];
-  const isStructure = isOwn(layout);
+  const isStructure = isOwnText(layout);
   run.spendOnText(textOf(layout).length);
   const literal = (text: string): void => {
     if (text !== "") parts.push(isStructure ? own(text, run) : run.toText(text));
@@ -76,7 +86,7 @@ function printf(layout: string | Text, args: GoValue[], run: Run): string | Text
   return isStructure ? result : textOf(result);
 }
 
-function escaper(escape: (text: string) => string): Library[string] {
+function escaper(escape: (text: string) => string): Builtins[string] {
   return variadic([], "any", (values, run) => {
     if (run.isTyped && values.every(isAbsent)) return NOTHING;
     const { text } = new Fragment(print(run.isTyped ? values : values.map((value) => value ?? NO_VALUE), run), run);
@@ -95,10 +105,10 @@ function escapeJs(char: string): string {
 }
 
 export const percentEncode = (text: string): string =>
-  toBytes(text).toString("hex").toUpperCase().replace(/../g, "%$&");
+  textOfBytes(toBytes(text), "hex").toUpperCase().replace(/../g, "%$&");
 
 /** Gives each argument that is not nil a text, with spaces between them. */
-function spaced(toText: (value: GoValue, run: Run) => Text): Library[string] {
+function spaced(toText: (value: GoValue, run: TemplateRun) => Text): Builtins[string] {
   return variadic([], "any", (values, run) => {
     const [first] = values;
     if (run.isTyped && values.length === 1) return isAbsent(first) ? quoted(first, run) : toText(first, run);
@@ -108,7 +118,7 @@ function spaced(toText: (value: GoValue, run: Run) => Text): Library[string] {
   });
 }
 
-export const printing: Library = {
+export const printing: Builtins = {
   print: variadic([], "any", (values, run) => concatenate(print(values, run), run)),
   println: variadic([], "any", (values, run) => {
     const parts = values.map((value) => printed(value, run));
@@ -121,7 +131,9 @@ export const printing: Library = {
   toString: define(["any"], (value, run) => {
     if (value instanceof Text) return value;
     // Charts test for nil by comparing with this text.
-    return run.isTyped && isAbsent(value) ? new Slot("datum", value, run.site.offset, () => "<nil>") : show(value, run);
+    return run.isTyped && isAbsent(value)
+      ? new Slot("datum", value, run.site.offset, () => "<nil>")
+      : sprint(value, run);
   }),
   html: escaper((text) => text.replace(/["'&<>\0]/g, (char) => HTML_ESCAPES[char] ?? "\ufffd")),
   js: escaper((text) => text.replace(/[\\'"<>&=]|[^ -~]/gu, escapeJs)),

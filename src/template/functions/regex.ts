@@ -1,18 +1,18 @@
 import type { Matcher, RE2JS } from "re2js";
-import { compileRegexp } from "../../values/go/regexp.js";
-import { remembering } from "../../values/remembering.js";
+import { compileRegexp } from "../../go/regexp.js";
+import { memoize } from "../../host/memoize.js";
 import { fail } from "../failure.js";
 import { isAscii } from "../go/bytes.js";
 import { NIL_STRINGS, stringList, type GoValue } from "../go/value.js";
 import { checkTextLength, exceed } from "../limits.js";
-import type { Run } from "../run/run.js";
-import { define, derived, missing, withMustVariants, type Library } from "./builtin.js";
+import type { TemplateRun } from "../run/run.js";
+import { define, derived, missing, withMustVariants, type Builtins } from "./builtin.js";
 
 const MAX_CACHED_PATTERNS = 100;
 const MAX_PATTERN_LENGTH = 2000;
 
 /** That a pattern is not valid is kept too. */
-const programOf = remembering(MAX_CACHED_PATTERNS, (pattern) => {
+const programOf = memoize(MAX_CACHED_PATTERNS, (pattern) => {
   try {
     return compileRegexp(pattern);
   } catch {
@@ -21,24 +21,25 @@ const programOf = remembering(MAX_CACHED_PATTERNS, (pattern) => {
 });
 
 /** The compiled pattern, or null if it is not valid. The run pays for compiling it once and for a search of `text`. */
-function compile(pattern: string, text: string, run: Run): RE2JS | null {
+function compile(pattern: string, text: string, run: TemplateRun): RE2JS | null {
   if (pattern.length > MAX_PATTERN_LENGTH) exceed(`a pattern is longer than ${MAX_PATTERN_LENGTH} characters`);
   const program = programOf(pattern);
   const size = program?.programSize() ?? pattern.length;
-  if (!(run.patterns ??= new Set()).has(pattern) || run.patterns.size >= MAX_CACHED_PATTERNS)
-    run.spend(500 + 20 * (size + pattern.length));
+  run.patterns ??= new Set();
+  const isPaidFor = run.patterns.has(pattern) && run.patterns.size < MAX_CACHED_PATTERNS;
+  if (!isPaidFor) run.spend(500 + 20 * (size + pattern.length));
   run.patterns.add(pattern);
   run.spend(20 + text.length * (1 + (size >> 3)));
   return program;
 }
 
-function mustCompile(pattern: string, text: string, run: Run): RE2JS {
+function mustCompile(pattern: string, text: string, run: TemplateRun): RE2JS {
   return compile(pattern, text, run) ?? fail("the pattern is not a valid regular expression (RE2 syntax)");
 }
 
 const ATOM = String.raw`(?:[\w /:=,@-]|\\[dw.]|\[\^?(?:a-z|A-Z|[01]-9|a-f|A-F|[\w./:])+-?\]|\((?:\w+\|)*\w+\))`;
 const SIMPLE = new RegExp(String.raw`^\^(?:${ATOM}(?:(?<!\))(?:[*+]|\{\d(?:,\d?)?\})|\?)?)+\$?$`);
-const shortcutOf = remembering(MAX_CACHED_PATTERNS, (pattern) => {
+const shortcutOf = memoize(MAX_CACHED_PATTERNS, (pattern) => {
   const isSimple = pattern.split(/[*+?{|]/).length <= 4 && pattern.split(/[*+]/).length <= 3 && SIMPLE.test(pattern);
   try {
     return isSimple ? new RegExp(pattern) : null;
@@ -56,19 +57,20 @@ function shortcut(pattern: string, text: string): RegExp | null {
   return shortcutOf(pattern);
 }
 
-function test(pattern: string, text: string, run: Run, compiler: typeof compile): boolean {
+function test(pattern: string, text: string, run: TemplateRun, compiler: typeof compile): boolean {
   const native = shortcut(pattern, text);
   if (native !== null) run.spend(text.length);
   return (native ?? compiler(pattern, text, run))?.test(text) ?? false;
 }
 
-/** Each match in turn. As in Go, an empty match right after another does not count. */
-function* matches(program: RE2JS, text: string, run: Run): Generator<Matcher> {
+/** Each match in turn. As in Go, an empty match right after another does not count: https://pkg.go.dev/regexp */
+function* matches(program: RE2JS, text: string, run: TemplateRun): Generator<Matcher> {
   const matcher = program.matcher(text);
   // With `a.*z|a`, each search reads the whole rest of the text before it settles for a short match.
   const mayReadAhead = /[*+{]/.test(program.pattern()) && /\||\)[?*+{]/.test(program.pattern());
   for (let from = 0, previousEnd = -1; from <= text.length && matcher.find(from);) {
-    const [start, end] = [matcher.start(), matcher.end()];
+    const start = matcher.start();
+    const end = matcher.end();
     run.spend(20 + ((text.length - end) >> (mayReadAhead ? 1 : 8)));
     if (end > start || start !== previousEnd) yield matcher;
     previousEnd = end;
@@ -76,6 +78,7 @@ function* matches(program: RE2JS, text: string, run: Run): Generator<Matcher> {
   }
 }
 
+/** Replaces `$1`, `${name}` and `$$`. `$1x` names the group `1x`: https://pkg.go.dev/regexp#Regexp.Expand */
 function expand(template: string, match: Matcher): string {
   let length = 0;
   return template.replace(/\$(?:\$|\{([\p{L}\p{Nd}_]+)\}|([\p{L}\p{Nd}_]+))/gu, (_, braced?: string, bare?: string) => {
@@ -84,18 +87,20 @@ function expand(template: string, match: Matcher): string {
     const isIndex = /^(?:0|[1-9]\d*)$/.test(name);
     const exists = isIndex ? Number(name) <= match.groupCount() : Object.hasOwn(match.pattern().namedGroups(), name);
     const group = (exists && match.group(isIndex ? Number(name) : name)) || "";
-    checkTextLength((length += group.length));
+    length += group.length;
+    checkTextLength(length);
     return group;
   });
 }
 
-function replacer(replace: (template: string, match: Matcher) => string): Library[string] {
+function replacer(replace: (template: string, match: Matcher) => string): Builtins[string] {
   const builtin = define(["string", "string", "string"], (pattern, text, template, run) => {
     let result = "";
     let end = 0;
     for (const match of matches(mustCompile(pattern, text, run), text, run)) {
       run.spend(template.length);
-      checkTextLength((result += text.slice(end, match.start()) + replace(template, match)).length);
+      result += text.slice(end, match.start()) + replace(template, match);
+      checkTextLength(result.length);
       end = match.end();
     }
     return result + text.slice(end);
@@ -103,7 +108,7 @@ function replacer(replace: (template: string, match: Matcher) => string): Librar
   return derived(builtin, 1);
 }
 
-function findAll(pattern: string, text: string, limit: number, run: Run): GoValue {
+function findAll(pattern: string, text: string, limit: number, run: TemplateRun): GoValue {
   const found: string[] = [];
   for (const match of matches(mustCompile(pattern, text, run), text, run)) {
     if (found.length === limit) break;
@@ -112,12 +117,13 @@ function findAll(pattern: string, text: string, limit: number, run: Run): GoValu
   return found.length === 0 ? NIL_STRINGS : stringList(found);
 }
 
-function split(pattern: string, text: string, limit: number, run: Run): GoValue {
+function split(pattern: string, text: string, limit: number, run: TemplateRun): GoValue {
   const program = mustCompile(pattern, text, run);
   if (limit === 0) return NIL_STRINGS;
   if (pattern !== "" && text === "") return stringList([""]);
   const pieces: string[] = [];
-  let [start, end] = [0, 0];
+  let start = 0;
+  let end = 0;
   for (const match of matches(program, text, run)) {
     if (pieces.length === limit - 1) break;
     end = match.start();
@@ -127,12 +133,12 @@ function split(pattern: string, text: string, limit: number, run: Run): GoValue 
   return stringList(end === text.length ? pieces : [...pieces, text.slice(start)]);
 }
 
-function find(pattern: string, text: string, run: Run): string {
+function find(pattern: string, text: string, run: TemplateRun): string {
   const matcher = mustCompile(pattern, text, run).matcher(text);
   return (matcher.find() && matcher.group()) || "";
 }
 
-export const regex: Library = {
+export const regex: Builtins = {
   regexMatch: define(["string", "string"], (pattern, text, run) => test(pattern, text, run, compile)),
   mustRegexMatch: define(["string", "string"], (pattern, text, run) => test(pattern, text, run, mustCompile)),
   regexQuoteMeta: derived(define(["chars"], (text) => text.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&"))),

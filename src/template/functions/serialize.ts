@@ -1,21 +1,21 @@
-import { CozyschemaError } from "../../values/errors.js";
+import { CozyschemaError } from "../../errors/errors.js";
 import { parseJson } from "../../values/json.js";
 import { getOwn, type Value } from "../../values/value.js";
 import { parseFirstYamlDocument, writeYaml } from "../../values/yaml/index.js";
-import { fail, Failure } from "../failure.js";
+import { fail, TemplateFailure } from "../failure.js";
 import { joinBytes, toUnicode } from "../go/bytes.js";
 import { deepCopy, toPlain } from "../go/copy.js";
 import { writeGoJson } from "../go/json.js";
 import { isGoMap, kindOf, NIL_LIST, NIL_MAP, Text, textOf, typeOf, type GoValue } from "../go/value.js";
 import { ERROR_COST } from "../limits.js";
-import type { Run } from "../run/run.js";
+import type { TemplateRun } from "../run/run.js";
 import { isAbsent, standInMap } from "../typed/absence.js";
 import { assemble, MalformedOutput } from "../typed/assemble.js";
-import { isStringDatum, leavesOf, OwnText, Slot, type Form } from "../typed/fragment.js";
-import { define, type Builtin, type Library } from "./builtin.js";
+import { isStringDatum, leavesOf, OwnText, Slot, type SlotForm } from "../typed/fragment.js";
+import { define, type Builtin, type Builtins } from "./builtin.js";
 
 /** In a conversion, the value is kept as it is, and is written only if something needs the characters. */
-function serializer(form: Form, write: (value: Value) => string, { isStrict = false } = {}): Builtin {
+function serializer(form: SlotForm, write: (value: Value) => string, { isStrict = false } = {}): Builtin {
   return define(["any"], (value, run) => {
     run.spend(6);
     const serialize = (datum: GoValue): string => {
@@ -24,11 +24,11 @@ function serializer(form: Form, write: (value: Value) => string, { isStrict = fa
       run.spend(text.length >> 2);
       return text;
     };
-    if (run.isTyped) return new Slot(form, run.snapshot(value), run.site.offset, serialize);
+    if (run.isTyped) return new Slot(form, run.snapshot(value), run.site.offset, serialize).madeIn(run);
     try {
       return serialize(value);
     } catch (error) {
-      if (isStrict || !(error instanceof Failure) || error.code === "limit-exceeded") throw error;
+      if (isStrict || !(error instanceof TemplateFailure) || error.code === "limit-exceeded") throw error;
       run.spend(ERROR_COST);
       return "";
     }
@@ -43,10 +43,10 @@ const rawJson = (value: Value): string => writeGoJson(value, { isIndented: false
 
 const JSON_KINDS = { map: "object", slice: "array", string: "string", bool: "bool" };
 
-type Reading = { value: GoValue } | { error: string };
+type ParseResult = { value: GoValue } | { error: string };
 
 /** Data in the template's own text stays data. A string that is data alone is parsed, which is what was asked for. */
-function read(source: string | Text, parse: (text: string) => Value, run: Run): Reading {
+function read(source: string | Text, parse: (text: string) => Value, run: TemplateRun): ParseResult {
   try {
     if (source instanceof Text) {
       const leaves = leavesOf(source, run).filter((leaf) => !(leaf instanceof OwnText) || leaf.text.trim() !== "");
@@ -74,7 +74,10 @@ function mismatch(value: GoValue, kind: "map" | "list", isJson: boolean): string
   return isJson ? message : `error unmarshaling JSON: while decoding JSON: ${message}`;
 }
 
-/** Helm returns an error as a value: `{Error: message}` in place of a map, and `[message]` in place of a list. */
+/**
+ * Helm returns an error as a value: `{Error: message}` in place of a map, and `[message]` in place of a list. See
+ * `fromYAML` in https://github.com/helm/helm/blob/v4.1.1/pkg/engine/funcs.go.
+ */
 function parser(kind: "map" | "list", parse: (text: string) => Value): Builtin {
   const isJson = parse === parseJson;
   return define(["text"], (source, run) => {
@@ -82,7 +85,8 @@ function parser(kind: "map" | "list", parse: (text: string) => Value): Builtin {
     if ("value" in reading) {
       const { value } = reading;
       if (value === undefined) return kind === "map" ? standInMap() : undefined;
-      if (value === null && isJson) return run.isTyped ? null : kind === "map" ? NIL_MAP : NIL_LIST;
+      if (value === null && isJson && run.isTyped) return null;
+      if (value === null && isJson) return kind === "map" ? NIL_MAP : NIL_LIST;
       if (value === null) return kind === "map" ? {} : [];
       if (kind === "map" ? isGoMap(value) : Array.isArray(value)) return value;
     }
@@ -91,7 +95,7 @@ function parser(kind: "map" | "list", parse: (text: string) => Value): Builtin {
   });
 }
 
-export const serialization: Library = {
+export const serialization: Builtins = {
   toYaml: serializer("yaml", yaml),
   mustToYaml: serializer("yaml", yaml, { isStrict: true }),
   toYamlPretty: serializer("yaml", (value) =>

@@ -1,29 +1,31 @@
 import { fail } from "../failure.js";
-import { byteLength, sliceBytes, SPACE } from "../go/bytes.js";
-import { show } from "../go/format.js";
+import { SPACE } from "../../go/space.js";
+import { byteLength, sliceBytes } from "../go/bytes.js";
+import { sprint } from "../go/format.js";
 import { isNil, stringList, Text, textOf, withType, type GoMap, type GoValue } from "../go/value.js";
 import { checkTextLength } from "../limits.js";
-import type { Run } from "../run/run.js";
+import type { TemplateRun } from "../run/run.js";
 import { isAbsent } from "../typed/absence.js";
-import { indentText, sliceText } from "../typed/edit.js";
-import { Fragment, indentLines, isOwn } from "../typed/fragment.js";
-import { define, derived, missing, type Builtin, type Library } from "./builtin.js";
+import { indentText, sliceText } from "../typed/indent-and-trim.js";
+import { Fragment, indentLines, isOwnText } from "../typed/fragment.js";
+import { define, derived, missing, type Builtin, type Builtins } from "./builtin.js";
 import { interleave } from "./printing.js";
 
 /** Cuts both ends of a string. `find` gives the part to keep. */
-function cut(value: string | Text, run: Run, find: (text: string) => [number, number]): string | Text {
+function cut(value: string | Text, run: TemplateRun, find: (text: string) => [number, number]): string | Text {
   const text = textOf(value);
   run.spendOnText(text.length);
   const [start, end] = find(text);
   return value instanceof Text ? sliceText(value, start, end, run) : text.slice(start, end);
 }
 
-function trim(value: string | Text, run: Run, isCut: (char: string) => boolean): string | Text {
+function trim(value: string | Text, run: TemplateRun, isCut: (char: string) => boolean): string | Text {
   return cut(value, run, (text) => {
     const charAt = (offset: number): string => String.fromCodePoint(text.codePointAt(offset) ?? 0);
     const charBefore = (offset: number): string =>
       offset > 1 && charAt(offset - 2).length === 2 ? charAt(offset - 2) : charAt(offset - 1);
-    let [start, end] = [0, text.length];
+    let start = 0;
+    let end = text.length;
     while (start < end && isCut(charAt(start))) start += charAt(start).length;
     while (start < end && isCut(charBefore(end))) end -= charBefore(end).length;
     run.spend(text.length - end + start);
@@ -46,7 +48,7 @@ function indenter(prefix: string): Builtin {
 }
 
 /** Go's `strings.SplitN`: a negative limit is none, and the last piece holds the rest. */
-function split(text: string, separator: string, run: Run, limit = -1): string[] {
+function split(text: string, separator: string, run: TemplateRun, limit = -1): string[] {
   if (limit === 0) return [];
   run.spend(text.length >> (separator === "" ? 0 : 2));
   const pieces = separator === "" ? [...text] : text.split(separator);
@@ -56,12 +58,13 @@ function split(text: string, separator: string, run: Run, limit = -1): string[] 
     : [...pieces.slice(0, limit - 1), pieces.slice(limit - 1).join(separator)];
 }
 
-function numbered(pieces: string[], run: Run): GoMap {
+/** What Sprig's `split` gives: `{_0: a, _1: b}`. */
+function numbered(pieces: string[], run: TemplateRun): GoMap {
   run.spend(8 * pieces.length);
   return withType("map[string]string", Object.fromEntries(pieces.map((piece, i) => [`_${i}`, piece])));
 }
 
-function replace(old: string, replacement: string, text: string, run: Run): string {
+function replace(old: string, replacement: string, text: string, run: TemplateRun): string {
   const pieces = old === "" ? ["", ...split(text, "", run), ""] : split(text, old, run);
   checkTextLength(text.length + (pieces.length - 1) * (replacement.length - old.length));
   return pieces.join(replacement);
@@ -74,28 +77,29 @@ function substring(from: number, to: number, text: string): string {
 }
 
 /** The items that Sprig makes strings of: those of a list that are not nil, or else the value itself. */
-function itemsOf(value: GoValue, run: Run): GoValue[] {
+function itemsOf(value: GoValue, run: TemplateRun): GoValue[] {
   const items = Array.isArray(value) ? value : [value];
   run.spend(items.length);
   return items.filter((item) => !(run.isTyped ? isAbsent(item) : isNil(item)));
 }
 
-export const toStrings = (value: GoValue, run: Run): string[] => itemsOf(value, run).map((item) => show(item, run));
+export const toStrings = (value: GoValue, run: TemplateRun): string[] =>
+  itemsOf(value, run).map((item) => sprint(item, run));
 
 /** Joined data is one string. Only a list of texts that the template has built can be structure. */
-function join(separator: string | Text, value: GoValue, run: Run): string | Text {
+function join(separator: string | Text, value: GoValue, run: TemplateRun): string | Text {
   const items = itemsOf(value, run);
-  if (items.length > 0 && items.every((item) => item instanceof Text) && isOwn(separator)) {
+  if (items.length > 0 && items.every((item) => item instanceof Text) && isOwnText(separator)) {
     const fragment = new Fragment(interleave(items, run.toText(separator)), run);
     fragment.isComputed = true;
     return fragment;
   }
-  const strings = items.map((item) => show(item, run));
-  checkTextLength(strings.reduce((length, text) => length + text.length + textOf(separator).length, 0));
-  return strings.join(textOf(separator));
+  const stringFunctions = items.map((item) => sprint(item, run));
+  checkTextLength(stringFunctions.reduce((length, text) => length + text.length + textOf(separator).length, 0));
+  return stringFunctions.join(textOf(separator));
 }
 
-export const strings: Library = {
+export const stringFunctions: Builtins = {
   hello: define([], () => "Hello!"),
   trim: define(["text"], (value, run) => trim(value, run, (char) => SPACE.test(char))),
   trimAll,

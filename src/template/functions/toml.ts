@@ -1,19 +1,16 @@
-import type * as SmolToml from "smol-toml";
-import { hex } from "../../values/go/quote.js";
+import { smolToml } from "../../host/index.js";
+import { hex } from "../../go/quote.js";
 import { narrowInteger, setOwn } from "../../values/value.js";
-import { fail, Failure } from "../failure.js";
-import { formatFloat } from "../go/format-scalar.js";
+import { fail, TemplateFailure } from "../failure.js";
+import { formatFloatVerb } from "../go/format-scalar.js";
 import { float, floatOf, integerOf, isGoMap, isNil, isString, sortedKeys, Struct, textOf } from "../go/value.js";
 import type { GoMap, GoValue } from "../go/value.js";
 import { checkTextLength, ERROR_COST } from "../limits.js";
-import type { Run } from "../run/run.js";
+import type { TemplateRun } from "../run/run.js";
 import { parseTime } from "../time/parse.js";
 import { Time } from "../time/time.js";
 import { isAbsent, standInMap } from "../typed/absence.js";
-import { define, derived, type Library } from "./builtin.js";
-import { lazyModule } from "../../values/lazy-module.js";
-
-const smolToml = lazyModule<typeof SmolToml>("smol-toml");
+import { define, derived, type Builtins } from "./builtin.js";
 
 const ESCAPES: Record<string, string> = { '"': '"', "\\": "\\", "\b": "b", "\t": "t", "\n": "n", "\f": "f", "\r": "r" };
 const quote = (text: string): string =>
@@ -25,7 +22,7 @@ const isTableList = (value: GoValue): value is GoMap[] =>
 const isTable = (value: GoValue): value is GoMap | GoMap[] => isGoMap(value) || isTableList(value);
 
 /** TOML has no null, and a table's plain values come before its tables. */
-function keysOf(map: GoMap, run: Run, depth: number): string[] {
+function keysOf(map: GoMap, run: TemplateRun, depth: number): string[] {
   const keys = sortedKeys(map).filter((key) => !isAbsent(map[key]));
   run.descend(
     depth,
@@ -34,7 +31,7 @@ function keysOf(map: GoMap, run: Run, depth: number): string[] {
   return [...keys.filter((key) => !isTable(map[key])), ...keys.filter((key) => isTable(map[key]))];
 }
 
-function writeInline(value: GoValue, run: Run, depth: number): string {
+function writeInline(value: GoValue, run: TemplateRun, depth: number): string {
   if (isNil(value)) fail("toml: cannot encode array with nil element");
   if (value instanceof Time) return value.toJson();
   if (isString(value) || value instanceof Struct) {
@@ -43,9 +40,10 @@ function writeInline(value: GoValue, run: Run, depth: number): string {
     return quote(text);
   }
   if (isGoMap(value)) {
-    return `{${keysOf(value, run, depth)
-      .map((key) => `${writeKey(key)} = ${writeInline(value[key], run, depth + 1)}`)
-      .join(", ")}}`;
+    const pairs = keysOf(value, run, depth).map(
+      (key) => `${writeKey(key)} = ${writeInline(value[key], run, depth + 1)}`,
+    );
+    return `{${pairs.join(", ")}}`;
   }
   if (Array.isArray(value)) {
     run.descend(depth, 4 * value.length);
@@ -53,12 +51,12 @@ function writeInline(value: GoValue, run: Run, depth: number): string {
   }
   const real = floatOf(value);
   if (real === undefined) return String(integerOf(value) ?? value === true);
-  const text = formatFloat(real, { verb: "g", flags: "" })?.toLowerCase().replace("+inf", "inf") ?? "";
+  const text = formatFloatVerb(real, { verb: "g", flags: "" })?.toLowerCase().replace("+inf", "inf") ?? "";
   return /^-?\d+$/.test(text) ? `${text}.0` : text;
 }
 
-/** The layout is that of BurntSushi/toml, which Helm uses. */
-function writeToml(root: GoValue, run: Run): string {
+/** The layout is that of the library that Helm uses: https://github.com/BurntSushi/toml/blob/v1.6.0/encode.go */
+function writeToml(root: GoValue, run: TemplateRun): string {
   if (isTableList(root)) fail("toml: top-level values must be Go maps or structs");
   if (!isGoMap(root)) return writeInline(root, run, 0);
   let text = "";
@@ -69,8 +67,10 @@ function writeToml(root: GoValue, run: Run): string {
       const inner = [...path, writeKey(key)];
       if (!isTable(value)) text += `${margin}${writeKey(key)} = ${writeInline(value, run, path.length)}\n`;
       for (const table of isTable(value) ? [value].flat() : []) {
-        const gap = text !== "" && (path.length === 0 || table !== value) ? "\n" : "";
-        text += `${gap}${margin}${table === value ? `[${inner.join(".")}]` : `[[${inner.join(".")}]]`}\n`;
+        const isListItem = table !== value;
+        const gap = text !== "" && (path.length === 0 || isListItem) ? "\n" : "";
+        const header = isListItem ? `[[${inner.join(".")}]]` : `[${inner.join(".")}]`;
+        text += `${gap}${margin}${header}\n`;
         writeTable(table, inner);
       }
       checkTextLength(text.length);
@@ -80,7 +80,7 @@ function writeToml(root: GoValue, run: Run): string {
   return text;
 }
 
-function fromParsed(value: unknown, run: Run, depth: number): GoValue {
+function fromParsed(value: unknown, run: TemplateRun, depth: number): GoValue {
   if (typeof value === "string" || typeof value === "boolean") return value;
   if (typeof value === "bigint") return narrowInteger(value);
   if (typeof value === "number") return float(value);
@@ -97,7 +97,7 @@ function fromParsed(value: unknown, run: Run, depth: number): GoValue {
   return map;
 }
 
-function readToml(text: string, run: Run): GoValue {
+function readToml(text: string, run: TemplateRun): GoValue {
   const { parse, TomlError } = smolToml();
   run.spend(50 + 2 * text.length);
   try {
@@ -109,7 +109,7 @@ function readToml(text: string, run: Run): GoValue {
   }
 }
 
-export const toml: Library = {
+export const toml: Builtins = {
   mustToToml: derived(define(["any"], writeToml)),
   toToml: derived(
     define(["any"], (value, run) => {
@@ -119,7 +119,7 @@ export const toml: Library = {
       } catch (error) {
         run.spend(ERROR_COST);
         // Helm returns the error as the result.
-        if (error instanceof Failure && error.code === "template-failed") return error.message;
+        if (error instanceof TemplateFailure && error.code === "template-failed") return error.message;
         throw error;
       }
     }),

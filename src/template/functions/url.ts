@@ -1,10 +1,14 @@
+// Sprig's `urlParse` and `urlJoin`: https://github.com/Masterminds/sprig/blob/v3.3.0/url.go
+// Go's net/url leaves a URL much as it is, where JavaScript's normalizes it. go/url.ts is no use here: it takes only
+// what Kubernetes takes, which is no relative URL, and its errors quote the text, which may hold a password.
+
 import { getOwn } from "../../values/value.js";
 import { fail } from "../failure.js";
 import { byteAsText, joinBytes } from "../go/bytes.js";
-import { describe, isString, textOf, type GoMap } from "../go/value.js";
-import type { Run } from "../run/run.js";
+import { describeGoType, isString, textOf, type GoMap } from "../go/value.js";
+import type { TemplateRun } from "../run/run.js";
 import { isAbsent } from "../typed/absence.js";
-import { costing, define, derived, missing, type Library } from "./builtin.js";
+import { withCost, define, derived, missing, type Builtins } from "./builtin.js";
 import { percentEncode } from "./printing.js";
 
 // Go's net/url leaves a URL much as it is, where JavaScript's normalizes it.
@@ -38,7 +42,7 @@ function parseHost(text: string, scheme: string): { host: string; hostname: stri
   return { host, hostname: host.replace(/:\d*$/, "").replace(/^\[(.*)\]$/, "$1") };
 }
 
-function parseUrl(text: string): GoMap {
+function urlParse(text: string): GoMap {
   const [address, fragment = ""] = cut(text, "#");
   if (/[^ -~\x80-\uffff]/.test(address)) invalid("character");
   const scheme = /^[a-z][a-z\d+.-]*(?=:)/i.exec(address)?.[0].toLowerCase() ?? "";
@@ -58,15 +62,17 @@ function parseUrl(text: string): GoMap {
   };
 }
 
-function joinUrl(parts: GoMap, run: Run): string {
+function urlJoin(parts: GoMap, run: TemplateRun): string {
   const part = (name: string): string => {
     const value = getOwn(parts, name);
     if (value === undefined || (run.isTyped && isAbsent(value))) return "";
-    if (!isString(value)) fail(`${name} must be a string, not ${describe(value)}`);
+    if (!isString(value)) fail(`${name} must be a string, not ${describeGoType(value)}`);
     run.spend(4 * textOf(value).length);
     return textOf(value);
   };
-  const [scheme, host, userinfo] = [part("scheme"), part("host"), part("userinfo")];
+  const scheme = part("scheme");
+  const host = part("host");
+  const userinfo = part("userinfo");
   const user = userinfo && `${normalizeUser(userinfo)}@`;
   let path = part("path") === "*" ? "*" : part("path").replace(/[^\w.~$&+,/:;=@-]+/g, percentEncode);
   if (host !== "" && path !== "" && !path.startsWith("/")) path = `/${path}`;
@@ -75,10 +81,11 @@ function joinUrl(parts: GoMap, run: Run): string {
   if (scheme + authority === "" && /^[^/]*:/.test(path)) path = `./${path}`;
   const fragment = part("fragment").replace(/[^\w.~$&+,/:;=?@!()*-]+/g, percentEncode);
   const query = part("query");
-  return `${scheme && `${scheme}:`}${part("opaque") || authority + path}${query && `?${query}`}${fragment && `#${fragment}`}`;
+  const afterScheme = part("opaque") || authority + path;
+  return [scheme && `${scheme}:`, afterScheme, query && `?${query}`, fragment && `#${fragment}`].join("");
 }
 
-export const urls: Library = {
-  urlParse: costing(30, derived(define(["chars"], parseUrl), 0, missing)),
-  urlJoin: costing(30, derived(define(["map"], joinUrl))),
+export const urlFunctions: Builtins = {
+  urlParse: withCost(30, derived(define(["chars"], urlParse), 0, missing)),
+  urlJoin: withCost(30, derived(define(["map"], urlJoin))),
 };

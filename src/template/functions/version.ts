@@ -1,7 +1,7 @@
 import { compareStrings, getOwn, narrowInteger } from "../../values/value.js";
 import { fail } from "../failure.js";
-import { describe, Int, Struct, type GoValue } from "../go/value.js";
-import { define, type Builtin } from "./builtin.js";
+import { describeGoType, Int, type GoValue } from "../go/value.js";
+import { type Builtin, define, StructWithMethods } from "./builtin.js";
 
 export const IDENTIFIERS = String.raw`[\dA-Za-z-]+(?:\.[\dA-Za-z-]+)*`;
 const VERSION = new RegExp(String.raw`^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?(?:-(${IDENTIFIERS}))?(?:\+(${IDENTIFIERS}))?$`);
@@ -9,8 +9,11 @@ const MAX_LENGTH = 256;
 
 type Numbers = readonly [bigint, bigint, bigint];
 
-/** A version as Masterminds/semver has it, which is looser than the specification: `v1.2` is 1.2.0. */
-export class Version extends Struct {
+/**
+ * A version as Masterminds/semver has it, which is looser than the specification: `v1.2` is 1.2.0. See `NewVersion` in
+ * https://github.com/Masterminds/semver/blob/v3.4.0/version.go.
+ */
+export class SprigVersion extends StructWithMethods {
   readonly type = "*semver.Version";
   readonly kind = "ptr";
   readonly numbers: Numbers;
@@ -30,33 +33,35 @@ export class Version extends Struct {
     this.original = text;
   }
 
-  compare(other: Version): number {
+  compare(other: SprigVersion): number {
     for (const i of [0, 1, 2] as const) {
       if (this.numbers[i] !== other.numbers[i]) return this.numbers[i] < other.numbers[i] ? -1 : 1;
     }
     if (this.prerelease === "" || other.prerelease === "")
       return Number(other.prerelease !== "") - Number(this.prerelease !== "");
-    const [left, right] = [this.prerelease.split("."), other.prerelease.split(".")];
+    const left = this.prerelease.split(".");
+    const right = other.prerelease.split(".");
     const differing = left.findIndex((identifier, i) => identifier !== right[i]);
     if (differing < 0 || differing >= right.length) return Math.sign(left.length - right.length);
     return compareIdentifiers(left[differing] ?? "", right[differing] ?? "");
   }
 
   toString(): string {
-    return `${this.numbers.join(".")}${this.prerelease && `-${this.prerelease}`}${this.metadata && `+${this.metadata}`}`;
+    return formatVersion(this.numbers, this.prerelease, this.metadata);
   }
 
   method(name: string): Builtin | undefined {
     const [major, minor, patch] = this.numbers;
     const constant = (value: GoValue): Builtin => define([], () => value);
     const number = (value: bigint): Builtin => constant(new Int(narrowInteger(value), "uint64"));
-    const derive = (numbers: Numbers, prerelease = "", metadata = ""): Version =>
-      new Version(
-        `${this.original.startsWith("v") ? "v" : ""}${numbers.join(".")}${prerelease && `-${prerelease}`}${metadata && `+${metadata}`}`,
-      );
+    const prefix = this.original.startsWith("v") ? "v" : "";
+    const derive = (numbers: Numbers, prerelease = "", metadata = ""): SprigVersion =>
+      new SprigVersion(prefix + formatVersion(numbers, prerelease, metadata));
     const comparing = (judge: (order: number) => GoValue): Builtin =>
       define(["any"], (other) =>
-        other instanceof Version ? judge(this.compare(other)) : fail(`expected a version, got ${describe(other)}`),
+        other instanceof SprigVersion
+          ? judge(this.compare(other))
+          : fail(`expected a version, got ${describeGoType(other)}`),
       );
     const methods: Record<string, () => Builtin> = {
       Major: () => number(major),
@@ -82,8 +87,14 @@ export class Version extends Struct {
   }
 }
 
+function formatVersion(numbers: Numbers, prerelease: string, metadata: string): string {
+  return numbers.join(".") + (prerelease && `-${prerelease}`) + (metadata && `+${metadata}`);
+}
+
+/** Numbers come before words. They have no leading zeros, so the longer one is the larger. */
 function compareIdentifiers(left: string, right: string): number {
-  const [isLeftNumber, isRightNumber] = [/^\d+$/.test(left), /^\d+$/.test(right)];
+  const isLeftNumber = /^\d+$/.test(left);
+  const isRightNumber = /^\d+$/.test(right);
   if (isLeftNumber !== isRightNumber) return isLeftNumber ? -1 : 1;
   return Math.sign((isLeftNumber && left.length - right.length) || compareStrings(left, right));
 }

@@ -1,10 +1,14 @@
-import { fromBytes, toBytes } from "../go/bytes.js";
+// Sprig takes these functions from goutils:
+// https://github.com/Masterminds/goutils/blob/v1.1.1/stringutils.go
+// https://github.com/Masterminds/goutils/blob/v1.1.1/wordutils.go
+
+import { bytesOf } from "../../host/index.js";
+import { asByteString, fromBytes } from "../go/bytes.js";
 import { checkTextLength } from "../limits.js";
-import { define, derived, type Library } from "./builtin.js";
+import { define, derived, type Builtins } from "./builtin.js";
 
 /** Sprig counts bytes in all of these, so they work on a string with one character for each byte. */
-const asBytes = (text: string): string => toBytes(text).toString("latin1");
-const asText = (bytes: string): string => fromBytes(Buffer.from(bytes, "latin1"));
+const asText = (bytes: string): string => fromBytes(bytesOf(bytes, "latin1"));
 
 const SPACE_BYTES = /[\t-\r \x85\xa0]+/;
 
@@ -17,28 +21,31 @@ function abbreviate(bytes: string, offset: number, width: number): string {
 }
 
 function wrap(text: string, columns: number, lineBreak: string, breaksWords: boolean): string {
-  const bytes = asBytes(text);
+  const bytes = asByteString(text);
   const width = Math.max(columns, 1);
   const lines: string[] = [];
   let start = 0;
   while (bytes.length - start > width) {
     const space = bytes[start] === " " ? 0 : bytes.slice(start, start + width + 1).lastIndexOf(" ");
-    const end = space >= 0 ? start + space : breaksWords ? start + width : bytes.indexOf(" ", start + width);
+    let end: number;
+    if (space >= 0) end = start + space;
+    else if (breaksWords) end = start + width;
+    else end = bytes.indexOf(" ", start + width);
     if (end < 0) break;
     if (end > start) lines.push(bytes.slice(start, end));
     start = space < 0 && breaksWords ? end : end + 1;
   }
   checkTextLength(bytes.length + lines.length * lineBreak.length);
-  return asText([...lines, bytes.slice(start)].join(asBytes(lineBreak || "\n")));
+  return asText([...lines, bytes.slice(start)].join(asByteString(lineBreak || "\n")));
 }
 
-export const words: Library = {
+export const words: Builtins = {
   abbrev: derived(
-    define(["int", "chars"], (width, text) => (width < 4 ? text : asText(abbreviate(asBytes(text), 0, width)))),
+    define(["int", "chars"], (width, text) => (width < 4 ? text : asText(abbreviate(asByteString(text), 0, width)))),
   ),
   abbrevboth: derived(
     define(["int", "int", "chars"], (offset, width, text) => {
-      return width < (offset > 0 ? 7 : 4) ? text : asText(abbreviate(asBytes(text), offset, width));
+      return width < (offset > 0 ? 7 : 4) ? text : asText(abbreviate(asByteString(text), offset, width));
     }),
   ),
   wrap: derived(define(["int", "chars"], (width, text) => wrap(text, width, "\n", false))),
@@ -46,13 +53,13 @@ export const words: Library = {
   // Helm takes each byte for a character in these two, and so garbles whatever is not ASCII.
   nospace: derived(
     define(["chars"], (text) => {
-      const pieces = asBytes(text).split(SPACE_BYTES);
+      const pieces = asByteString(text).split(SPACE_BYTES);
       return pieces.length === 1 ? text : pieces.join("");
     }),
   ),
   initials: derived(
     define(["chars"], (text) =>
-      asBytes(text)
+      asByteString(text)
         .split(SPACE_BYTES)
         .map((word) => word.charAt(0))
         .join(""),

@@ -1,12 +1,14 @@
+import { fitsInt64 } from "../../go/numbers.js";
 import { narrowInteger } from "../../values/value.js";
 import { parseGoFloat, parseGoInteger } from "./parse-number.js";
 import { floatOf, integerOf, isString, textOf, type GoValue } from "./value.js";
 
 const MIN_INT64 = -(2n ** 63n);
 
-export const fitsInt64 = (value: bigint): boolean => BigInt.asIntN(64, value) === value;
-
-/** Sprig's `int64`: whatever is not a number is 0. */
+/**
+ * Sprig's `int64`: whatever is not a number is 0, and so is "1.5", though "1.0" is 1. See `ToInt64E` in
+ * https://github.com/spf13/cast/blob/v1.7.0/caste.go.
+ */
 export function castToInteger(value: GoValue): number | bigint {
   if (isString(value)) {
     const text = textOf(value);

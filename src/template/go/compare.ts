@@ -1,9 +1,9 @@
-import type { Run } from "../run/run.js";
+import type { TemplateRun } from "../run/run.js";
 import { Float, floatOf, Int, integerOf, isGoMap, isNil, isNilList, isString, Struct, Text } from "./value.js";
 import { textOf, typeOf, type GoValue } from "./value.js";
 
-/** What `if` makes of a value. Sprig's `empty` is its opposite. */
-export function isTrue(value: GoValue, run: Run): boolean {
+/** What `if` makes of a value: https://pkg.go.dev/text/template#IsTrue. Sprig's `empty` is its opposite. */
+export function isTrue(value: GoValue, run: TemplateRun): boolean {
   if (typeof value !== "object" || value === null) return Boolean(value) || Number.isNaN(value);
   if (Array.isArray(value)) return value.length > 0;
   if (value instanceof Text) return !value.isNothing && value.text !== "";
@@ -12,7 +12,7 @@ export function isTrue(value: GoValue, run: Run): boolean {
 }
 
 /** Go's `reflect.DeepEqual`. In a conversion all numbers are of one type, and so are all lists and all maps. */
-export function isDeepEqual(left: GoValue, right: GoValue, run: Run, depth = 0): boolean {
+export function isDeepEqual(left: GoValue, right: GoValue, run: TemplateRun, depth = 0): boolean {
   if (typeof left === "string") run.spend(left.length >> 8);
   if (left === right) return true;
   if (isString(left)) return isString(right) && textOf(left) === textOf(right);

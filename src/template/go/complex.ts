@@ -1,4 +1,4 @@
-import { formatFloat } from "./format-scalar.js";
+import { formatFloatVerb } from "./format-scalar.js";
 import { Struct } from "./value.js";
 
 /** Go's templates have complex literals, though no function computes with them. */
@@ -9,11 +9,7 @@ export class Complex extends Struct {
 
   constructor(real: number, imaginary: number) {
     super();
-    this.text = `(${formatFloat(real, { verb: "g", flags: "" })}${formatFloat(imaginary, { verb: "g", flags: "+" })}i)`;
-  }
-
-  method(): undefined {
-    return undefined;
+    this.text = `(${formatFloatVerb(real, { verb: "g", flags: "" })}${formatFloatVerb(imaginary, { verb: "g", flags: "+" })}i)`;
   }
 
   toString(): string {

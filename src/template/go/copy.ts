@@ -10,15 +10,15 @@ export function deepCopy(value: GoValue, budget: Budget, depth = 0): GoValue {
   if (typeof value !== "object" || value === null || value instanceof Boxed || isNilList(value)) return value;
   if (Array.isArray(value)) {
     budget.descend(depth, value.length);
-    return withTypeOf(
-      value,
-      value.map((item) => deepCopy(item, budget, depth + 1)),
-    );
+    const items = value.map((item) => deepCopy(item, budget, depth + 1));
+    budget.lineage?.copied(value, items);
+    return withTypeOf(value, items);
   }
   const keys = Object.keys(value);
   budget.descend(depth, 2 * keys.length);
   const copy: GoMap = keys.length === 0 && isStandIn(value) ? standInMap() : {};
   for (const key of keys) setOwn(copy, key, deepCopy(value[key], budget, depth + 1));
+  budget.lineage?.copied(value, copy);
   return withTypeOf(value, copy);
 }
 
@@ -32,15 +32,18 @@ export function unbox(value: GoValue): Value {
   return value instanceof Struct ? value.toJson() : null;
 }
 
-/** A copy in plain JSON, without what is missing. `mend` deals with stray bytes. The budget pays for writing it out. */
-export function toPlain(value: GoValue, mend: (text: string) => string, budget: Budget, depth = 0): Value {
+/**
+ * A copy in plain JSON, without what is missing. `fixBytes` deals with bytes that are not UTF-8. The budget pays for
+ * writing it out.
+ */
+export function toPlain(value: GoValue, fixBytes: (text: string) => string, budget: Budget, depth = 0): Value {
   if (isNilList(value) || value === NIL_MAP) return null;
   if (Array.isArray(value)) {
     budget.descend(depth, value.length * (2 + (depth >> 2)));
-    return value.filter((item) => !isNothing(item)).map((item) => toPlain(item, mend, budget, depth + 1));
+    return value.filter((item) => !isNothing(item)).map((item) => toPlain(item, fixBytes, budget, depth + 1));
   }
   if (!isGoMap(value)) {
-    const scalar = isString(value) ? mend(textOf(value)) : unbox(value);
+    const scalar = isString(value) ? fixBytes(textOf(value)) : unbox(value);
     if (typeof scalar === "string") budget.spend(scalar.length >> 2);
     return scalar;
   }
@@ -49,7 +52,7 @@ export function toPlain(value: GoValue, mend: (text: string) => string, budget: 
   const map: Values = {};
   for (const key of keys) {
     budget.spend(key.length >> 2);
-    if (!isNothing(value[key])) setOwn(map, key, toPlain(value[key], mend, budget, depth + 1));
+    if (!isNothing(value[key])) setOwn(map, key, toPlain(value[key], fixBytes, budget, depth + 1));
   }
   return map;
 }

@@ -1,4 +1,6 @@
-import { goQuote, hex, isPrintable } from "../../values/go/quote.js";
+// The verbs of https://pkg.go.dev/fmt for numbers and strings, as in https://go.dev/src/fmt/format.go.
+
+import { goQuote, hex, isPrintable } from "../../go/quote.js";
 import { toBytes } from "./bytes.js";
 import { formatBits, formatMagnitude } from "./float.js";
 
@@ -23,7 +25,9 @@ const padWithSpaces = (text: string, directive: Directive): string =>
 const padsWithZeros = ({ flags }: Directive): boolean => flags.includes("0") && !flags.includes("-");
 
 function signOf(isNegative: boolean, { verb, flags }: Directive): string {
-  return isNegative ? "-" : flags.includes("+") && verb !== "v" ? "+" : flags.includes(" ") ? " " : "";
+  if (isNegative) return "-";
+  if (flags.includes("+") && verb !== "v") return "+";
+  return flags.includes(" ") ? " " : "";
 }
 
 const BASES: Record<string, number> = { v: 10, d: 10, b: 2, o: 8, O: 8, x: 16, X: 16 };
@@ -56,7 +60,7 @@ function formatCharacter(value: number | bigint, directive: Directive): string |
   );
 }
 
-export function formatFloat(value: number, directive: Directive): string | undefined {
+export function formatFloatVerb(value: number, directive: Directive): string | undefined {
   const { verb, flags, width = 0, precision } = directive;
   if (!/^[vbeEfFgGxX]$/.test(verb)) return undefined;
   const sign = signOf(value < 0 || Object.is(value, -0), directive);
@@ -94,6 +98,7 @@ export function formatString(value: string, directive: Directive): string | unde
   const text = precision === undefined ? value : [...value.slice(0, 2 * precision)].slice(0, precision).join("");
   if (verb === "v" || verb === "s") return pad(verb === "v" && flags.includes("#") ? goQuote(text) : text, directive);
   if (verb !== "q") return undefined;
+  // `%#q` uses backquotes where it can: https://pkg.go.dev/strconv#CanBackquote
   const isRaw = flags.includes("#") && !/[^\t -_a-~\x80-\ud7ff\ue000-\ufefe\uff00-\u{10ffff}]/u.test(text);
   return pad(isRaw ? `\`${text}\`` : goQuote(text, { asciiOnly: flags.includes("+") }), directive);
 }

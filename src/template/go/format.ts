@@ -1,19 +1,22 @@
 import { checkTextLength, type Budget } from "../limits.js";
-import { formatFloat, formatInteger, formatString, pad, type Directive } from "./format-scalar.js";
+import { formatFloatVerb, formatInteger, formatString, pad, type Directive } from "./format-scalar.js";
 import { floatOf, Int, integerOf, isGoMap, isNil, isNilList, isString, sortedKeys, Struct, Text } from "./value.js";
 import { textOf, typeOf, type GoValue } from "./value.js";
 
 const PLAIN: Directive = { verb: "v", flags: "" };
 
 /** A value as `print` writes it. */
-export function show(value: GoValue, budget: Budget): string {
+export function sprint(value: GoValue, budget: Budget): string {
   if (typeof value === "string") return value;
   if (value instanceof Text) return value.text;
   if (value instanceof Int && value.name !== undefined) return value.name;
   return integerOf(value)?.toString() ?? format(value, PLAIN, budget);
 }
 
-/** A value as one directive of `printf` writes it, with Go's complaint in the text when the verb does not suit. */
+/**
+ * A value as one directive of `printf` writes it. Where the verb does not suit, Go's complaint is in the text, as in
+ * `%!d(string=a)`: https://pkg.go.dev/fmt#hdr-Format_errors
+ */
 export function format(value: GoValue, directive: Directive, budget: Budget, depth = 0): string {
   const { verb, flags, width = 0, precision = 0 } = directive;
   budget.spend(4 + ((width + precision) >> 2));
@@ -26,22 +29,16 @@ export function format(value: GoValue, directive: Directive, budget: Budget, dep
   if (!Array.isArray(value) && !isGoMap(value)) {
     const text = formatScalar(value, directive, budget);
     if (text !== undefined) return text;
-    const natural =
-      typeof value === "boolean"
-        ? "t"
-        : floatOf(value) !== undefined
-          ? "g"
-          : integerOf(value) !== undefined
-            ? "d"
-            : "s";
-    return `%!${verb}(${typeOf(value)}=${formatScalar(value, { ...directive, verb: natural }, budget)})`;
+    const usualText = formatScalar(value, { ...directive, verb: usualVerbOf(value) }, budget);
+    return `%!${verb}(${typeOf(value)}=${usualText})`;
   }
   if (isSource && isNilList(value)) return `${typeOf(value)}(nil)`;
   budget.descend(depth, 0);
   let length = 0;
   const inner = (item: GoValue): string => {
     const text = format(item, directive, budget, depth + 1);
-    checkTextLength((length += text.length));
+    length += text.length;
+    checkTextLength(length);
     return text;
   };
   const items = Array.isArray(value)
@@ -50,6 +47,12 @@ export function format(value: GoValue, directive: Directive, budget: Budget, dep
   budget.spendOnText(length);
   if (isSource) return `${typeOf(value)}{${items.join(", ")}}`;
   return `${Array.isArray(value) ? "" : "map"}[${items.join(" ")}]`;
+}
+
+function usualVerbOf(value: GoValue): string {
+  if (typeof value === "boolean") return "t";
+  if (floatOf(value) !== undefined) return "g";
+  return integerOf(value) === undefined ? "s" : "d";
 }
 
 function formatScalar(value: GoValue, directive: Directive, budget: Budget): string | undefined {
@@ -64,5 +67,5 @@ function formatScalar(value: GoValue, directive: Directive, budget: Budget): str
   const integer = integerOf(value);
   if (integer !== undefined) return formatInteger(integer, directive);
   budget.spend(directive.verb === "v" && directive.precision === undefined ? 8 : 100);
-  return formatFloat(floatOf(value) ?? NaN, directive);
+  return formatFloatVerb(floatOf(value) ?? NaN, directive);
 }

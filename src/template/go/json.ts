@@ -1,13 +1,16 @@
-import { hex } from "../../values/go/quote.js";
+import { hex } from "../../go/quote.js";
 import { compareStrings, isMap, type Value } from "../../values/value.js";
 
-interface Layout {
+interface JsonLayout {
   isIndented: boolean;
   escapesHtml: boolean;
 }
 
-/** JSON as Go writes it: keys sorted, and more characters escaped than JavaScript does. */
-export function writeGoJson(value: Value, layout: Layout): string {
+/**
+ * JSON as Go writes it: keys sorted, and more characters escaped than JavaScript does.
+ * https://pkg.go.dev/encoding/json#Marshal
+ */
+export function writeGoJson(value: Value, layout: JsonLayout): string {
   const escaped = layout.escapesHtml ? /[<>&\u2028\u2029]/g : /[\u2028\u2029]/g;
   const text = write(value, layout.isIndented ? "\n" : "").replace(
     escaped,

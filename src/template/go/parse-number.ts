@@ -5,7 +5,10 @@ const HEXADECIMAL = /^([+-]?)0x(?=\.?[\da-f_])([\da-f_]*)(?:\.([\da-f_]*))?p([+-
 /** Longer text is no number that anyone wrote, and would be slow to read. */
 const MAX_LENGTH = 1000;
 
-/** An integer as Go source spells it, in any base. The caller checks its range. */
+/**
+ * An integer as Go source spells it, in any base. The caller checks its range.
+ * https://go.dev/ref/spec#Integer_literals
+ */
 export function parseGoInteger(text: string): bigint | undefined {
   const [, sign, digits] = (text.length <= MAX_LENGTH && INTEGER.exec(text)) || [];
   if (digits === undefined) return undefined;

@@ -1,6 +1,6 @@
 import type { Budget } from "../limits.js";
 import type { Directive } from "./format-scalar.js";
-import { show } from "./format.js";
+import { sprint } from "./format.js";
 import { integerOf, isNil, typeOf, type GoValue } from "./value.js";
 
 /** Receives what `printf` writes, in order. */
@@ -10,10 +10,13 @@ interface PrintfSink {
   argument(value: GoValue, directive: Directive): void;
 }
 
+/**
+ * Flags, width, precision and verb. Each of the last three may have an argument's index before it: `%[2]*.[1]*[3]f`.
+ */
 const DIRECTIVE = /%([-+# 0]*)(\[[^\]]*\])?(\*|\d+)?(?:(\.)(?!$)(\[[^\]]*\])?(\*|\d+)?)?(\[[^\]]*\])?(.)?/gsu;
 const MAX_WIDTH = 1_000_000;
 
-/** Pairs the directives of a format with their arguments, as Go's `fmt` does. */
+/** Pairs the directives of a format with their arguments, as `doPrintf` in https://go.dev/src/fmt/print.go does. */
 export function scanFormat(layout: string, args: GoValue[], sink: PrintfSink, budget: Budget): void {
   let next = 0;
   let isReordered = false;
@@ -39,6 +42,7 @@ export function scanFormat(layout: string, args: GoValue[], sink: PrintfSink, bu
     budget.spend(12);
     sink.literal(layout.slice(end, match.index));
     end = match.index + whole.length;
+    // Go refuses an index before a width or precision that is written out, as in `%[3]2d` and `%[3].2d`.
     isIndexValid = widthIndex === undefined || widthText === "*" || (widthText ?? point) === undefined;
     select(widthIndex);
     const width = size(widthText, "%!(BADWIDTH)", -MAX_WIDTH);
@@ -55,7 +59,9 @@ export function scanFormat(layout: string, args: GoValue[], sink: PrintfSink, bu
   }
   sink.literal(layout.slice(end));
   if (!isReordered && next < args.length) {
-    const extra = args.slice(next).map((value) => (isNil(value) ? "<nil>" : `${typeOf(value)}=${show(value, budget)}`));
+    const extra = args
+      .slice(next)
+      .map((value) => (isNil(value) ? "<nil>" : `${typeOf(value)}=${sprint(value, budget)}`));
     sink.argument(`%!(EXTRA ${extra.join(", ")})`, { verb: "s", flags: "" });
   }
 }

@@ -1,5 +1,4 @@
 import { compareStrings } from "../../values/value.js";
-import type { Builtin } from "../functions/builtin.js";
 
 /**
  * What a template computes with. Values are used as they are, so an integer is Go's `int64`, any other number a
@@ -55,7 +54,6 @@ export abstract class Text extends Boxed {
 /** A version, a time or the like. */
 export abstract class Struct extends Boxed {
   abstract readonly kind: string;
-  abstract method(name: string): Builtin | undefined;
   abstract override toString(): string;
 
   toJson(): string | number | bigint {
@@ -133,6 +131,6 @@ export function kindOf(value: GoValue): string {
 }
 
 /** A value's type for an error message. */
-export function describe(value: GoValue): string {
+export function describeGoType(value: GoValue): string {
   return value === undefined ? "a missing value" : value === null ? "nil" : typeOf(value);
 }

@@ -2,7 +2,7 @@ import { failSyntax } from "../failure.js";
 
 type Punctuation = "{{" | "}}" | "(" | ")" | "|" | "," | ":=" | "=";
 
-export interface Token {
+export interface TemplateToken {
   kind: Punctuation | "text" | "word" | "field" | "variable" | "dot" | "number" | "char" | "string" | "eof";
   text: string;
   offset: number;
@@ -18,9 +18,12 @@ const PUNCTUATION: readonly Punctuation[] = ["(", ")", "|", ",", ":=", "="];
 
 const isSpace = (char: string | undefined): boolean => char === " " || char === "\n" || char === "\t" || char === "\r";
 
-/** Splits a template into text and the tokens of its actions. Comments and trimmed white space are left out. */
-export function tokenize(source: string): Token[] {
-  const tokens: Token[] = [];
+/**
+ * Splits a template into text and the tokens of its actions. Comments and trimmed white space are left out. It follows
+ * https://go.dev/src/text/template/parse/lex.go.
+ */
+export function tokenize(source: string): TemplateToken[] {
+  const tokens: TemplateToken[] = [];
   let offset = 0;
   for (;;) {
     const open = source.indexOf("{{", offset);
@@ -49,7 +52,7 @@ function skipComment(source: string, start: number): number {
   return afterClose(source, end + 2) ?? failSyntax('a comment must end with "*/}}" or "*/ -}}"', end);
 }
 
-function readAction(source: string, open: number, inside: number, tokens: Token[]): number {
+function readAction(source: string, open: number, inside: number, tokens: TemplateToken[]): number {
   tokens.push({ kind: "{{", text: "{{", offset: open, isSpaced: false });
   for (let offset = inside; offset < source.length;) {
     const next = afterClose(source, offset);
@@ -68,7 +71,7 @@ function readAction(source: string, open: number, inside: number, tokens: Token[
   return failSyntax('unclosed action: "}}" is missing', open);
 }
 
-function readToken(source: string, offset: number): [Token["kind"], string] {
+function readToken(source: string, offset: number): [TemplateToken["kind"], string] {
   const char = source.charAt(offset);
   if (char === '"' || char === "`" || char === "'")
     return [char === "'" ? "char" : "string", readQuoted(source, offset)];
@@ -82,7 +85,9 @@ function readToken(source: string, offset: number): [Token["kind"], string] {
     const hint = char === "." && source[end] === "-" ? '; read such a key with index, as in (index . "a-b")' : "";
     failSyntax(`unexpected ${JSON.stringify(source[end])} in an action${hint}`, end);
   }
-  return [text === "." ? "dot" : char === "." ? "field" : char === "$" ? "variable" : "word", text];
+  if (text === ".") return ["dot", text];
+  if (char === ".") return ["field", text];
+  return [char === "$" ? "variable" : "word", text];
 }
 
 function match(pattern: RegExp, source: string, offset: number): string {

@@ -1,25 +1,28 @@
 import { MAX_NESTING } from "../../values/json.js";
 import { failSyntax } from "../failure.js";
 import { exceed } from "../limits.js";
-import { tokenize, type Token } from "./lexer.js";
+import { tokenize, type TemplateToken } from "./lexer.js";
 import { readCharacter, readNumber, readString } from "./literals.js";
-import type { Branch, Command, Operand, Pipeline, Statement, Tree } from "./tree.js";
+import type { ConditionalBranch, Command, Operand, Pipeline, Statement, TemplateTree } from "./tree.js";
 
 const KEYWORDS = new Set(["block", "break", "continue", "define", "else", "end", "if", "range", "template", "with"]);
 const CONSTANTS = new Set<Operand["kind"]>(["bool", "dot", "nil", "number", "string"]);
 
-/** Parses Go's text/template. `checkFunction` throws for a name that may not be called. */
-export function parseTemplate(source: string, checkFunction: (name: string, offset: number) => void): Tree {
-  return new Parser(source, checkFunction).parse();
+/**
+ * Parses Go's text/template, as https://go.dev/src/text/template/parse/parse.go does. `checkFunction` throws for a name
+ * that may not be called.
+ */
+export function parseTemplate(source: string, checkFunction: (name: string, offset: number) => void): TemplateTree {
+  return new TemplateParser(source, checkFunction).parse();
 }
 
 const isBlank = (body: Statement[]): boolean => body.every((node) => node.kind === "text" && node.text.trim() === "");
 
-class Parser {
-  private readonly tokens: Token[];
-  private readonly eof: Token;
+class TemplateParser {
+  private readonly tokens: TemplateToken[];
+  private readonly eof: TemplateToken;
   private readonly checkFunction: (name: string, offset: number) => void;
-  private readonly tree: Tree = { body: [], definitions: new Map(), functions: new Set() };
+  private readonly tree: TemplateTree = { body: [], definitions: new Map(), functions: new Set() };
   private position = 0;
   private variables = ["$"];
   private loops = 0;
@@ -31,7 +34,7 @@ class Parser {
     this.checkFunction = checkFunction;
   }
 
-  parse(): Tree {
+  parse(): TemplateTree {
     while (this.peek() !== this.eof) {
       if (this.accept("define")) {
         const name = this.expect("string", "the template's name in quotes");
@@ -44,15 +47,15 @@ class Parser {
     return this.tree;
   }
 
-  private peek(ahead = 0): Token {
+  private peek(ahead = 0): TemplateToken {
     return this.tokens[this.position + ahead] ?? this.eof;
   }
 
-  private next(): Token {
+  private next(): TemplateToken {
     return this.tokens[this.position++] ?? this.eof;
   }
 
-  private expect(kind: Token["kind"], description = `"${kind}"`): Token {
+  private expect(kind: TemplateToken["kind"], description = `"${kind}"`): TemplateToken {
     const token = this.next();
     return token.kind === kind ? token : failSyntax(`expected ${description}, found ${token.text}`, token.offset);
   }
@@ -76,7 +79,7 @@ class Parser {
   }
 
   /** Reads up to the next `else` or `end`. */
-  private body(opener: Token): Statement[] {
+  private body(opener: TemplateToken): Statement[] {
     return this.nested(() => {
       const body: Statement[] = [];
       while (!this.isAt("end") && !this.isAt("else")) {
@@ -92,7 +95,7 @@ class Parser {
     this.expect("}}");
   }
 
-  private define(token: Token): void {
+  private define(token: TemplateToken): void {
     const { variables, loops } = this;
     this.variables = ["$"];
     this.loops = 0;
@@ -129,9 +132,9 @@ class Parser {
     }
   }
 
-  private conditional(kind: "if" | "with", keyword: Token): Statement {
+  private conditional(kind: "if" | "with", keyword: TemplateToken): Statement {
     const outer = this.variables.length;
-    const branches: Branch[] = [];
+    const branches: ConditionalBranch[] = [];
     for (;;) {
       branches.push({ pipeline: this.pipeline("}}"), body: this.body(keyword) });
       if (!this.isAt("else") || this.peek(2).text !== kind) break;
@@ -142,7 +145,7 @@ class Parser {
     return { kind, branches, otherwise, offset: keyword.offset };
   }
 
-  private range(keyword: Token): Statement {
+  private range(keyword: TemplateToken): Statement {
     const outer = this.variables.length;
     const pipeline = this.pipeline("}}", 2);
     this.loops++;
@@ -153,7 +156,7 @@ class Parser {
     return { kind: "range", pipeline, body, otherwise, offset: keyword.offset };
   }
 
-  private otherwise(keyword: Token): Statement[] {
+  private otherwise(keyword: TemplateToken): Statement[] {
     let body: Statement[] = [];
     if (this.accept("else")) {
       this.expect("}}");
@@ -163,7 +166,7 @@ class Parser {
     return body;
   }
 
-  private invocation(keyword: Token): Statement {
+  private invocation(keyword: TemplateToken): Statement {
     const name = this.expect("string", "the template's name in quotes");
     let pipeline: Pipeline | undefined;
     if (keyword.text === "template" && this.peek().kind === "}}") this.next();

@@ -1,5 +1,5 @@
 /** Every node knows its offset in the template's source. */
-interface Placed {
+interface TemplateNode {
   offset: number;
 }
 
@@ -8,7 +8,7 @@ export type NumberLiteral =
   | { type: "float"; value: number }
   | { type: "complex"; real: number; imaginary: number };
 
-export type Operand = Placed &
+export type Operand = TemplateNode &
   (
     | { kind: "dot" }
     | { kind: "nil" }
@@ -26,29 +26,29 @@ export interface Command {
   args: Operand[];
 }
 
-export interface Pipeline extends Placed {
+export interface Pipeline extends TemplateNode {
   variables: string[];
   /** True for `=`, false for `:=`. */
   assigns: boolean;
   commands: Command[];
 }
 
-export interface Branch {
+export interface ConditionalBranch {
   pipeline: Pipeline;
   body: Statement[];
 }
 
-export type Statement = Placed &
+export type Statement = TemplateNode &
   (
     | { kind: "text"; text: string }
     | { kind: "action"; pipeline: Pipeline }
-    | { kind: "if" | "with"; branches: Branch[]; otherwise: Statement[] }
+    | { kind: "if" | "with"; branches: ConditionalBranch[]; otherwise: Statement[] }
     | { kind: "range"; pipeline: Pipeline; body: Statement[]; otherwise: Statement[] }
     | { kind: "template"; name: string; pipeline: Pipeline | undefined }
     | { kind: "break" | "continue" }
   );
 
-export interface Tree {
+export interface TemplateTree {
   body: Statement[];
   definitions: Map<string, Statement[]>;
   /** The names of the functions that it calls anywhere. */

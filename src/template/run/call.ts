@@ -2,30 +2,33 @@ import { fail } from "../failure.js";
 import type { Builtin } from "../functions/builtin.js";
 import { findFunction } from "../functions/library.js";
 import { isTrue } from "../go/compare.js";
-import { isString, type GoValue } from "../go/value.js";
+import { isGoMap, isString, type GoValue } from "../go/value.js";
 import type { Operand } from "../parse/tree.js";
 import { isAbsent } from "../typed/absence.js";
-import { isOwn, NOTHING, ownText } from "../typed/fragment.js";
+import { isOwnText, NOTHING, ownText } from "../typed/fragment.js";
 import { CONVERSIONS, convertLiteral } from "./arguments.js";
-import type { Evaluate, Run, Site } from "./run.js";
+import type { Evaluate, TemplateRun, CallSite } from "./run.js";
 
 export interface Argument {
   evaluate: Evaluate;
   literal?: Operand;
 }
 
-type Call = (...args: (GoValue | Run)[]) => GoValue;
+type BuiltinCall = (...args: (GoValue | TemplateRun)[]) => GoValue;
 
-interface Input {
+interface BoundArgument {
   evaluate: Evaluate;
-  convert: (value: GoValue, run: Run) => GoValue;
+  convert: (value: GoValue, run: TemplateRun) => GoValue;
 }
 
-export function compileCall(name: string, args: Argument[], piped: Evaluate | undefined, site: Site): Evaluate {
+export function compileCall(name: string, args: Argument[], piped: Evaluate | undefined, site: CallSite): Evaluate {
   const isLogic = (name === "and" || name === "or") && (args.length > 0 || piped !== undefined);
   return isLogic ? shortCircuit(name === "or", args, piped) : bind(findFunction(name), args, piped, site);
 }
 
+/**
+ * `and` stops at the first argument that is false and `or` at the first that is true. Each gives that one, or the last.
+ */
 function shortCircuit(stopsAt: boolean, args: Argument[], piped: Evaluate | undefined): Evaluate {
   return (run, dot) => {
     const last = piped?.(run, dot);
@@ -40,7 +43,7 @@ function shortCircuit(stopsAt: boolean, args: Argument[], piped: Evaluate | unde
 }
 
 /** Joins a function to its arguments. What is piped in is the last of them, but is evaluated first. */
-export function bind(builtin: Builtin, args: Argument[], piped: Evaluate | undefined, site: Site): Evaluate {
+export function bind(builtin: Builtin, args: Argument[], piped: Evaluate | undefined, site: CallSite): Evaluate {
   const { parameters, rest, subject, cost = 1 } = builtin;
   const count = args.length + (piped === undefined ? 0 : 1);
   if (rest === undefined ? count !== parameters.length : count < parameters.length) {
@@ -49,8 +52,8 @@ export function bind(builtin: Builtin, args: Argument[], piped: Evaluate | undef
       return fail(`expected ${rest === undefined ? "" : "at least "}${parameters.length} arguments, got ${count}`);
     };
   }
-  const call = builtin.call as Call; // The conversions give it what it declared.
-  const inputs = Array.from({ length: count }, (_, i): Input => {
+  const call = builtin.call as BuiltinCall; // The conversions give it what it declared.
+  const inputs = Array.from({ length: count }, (_, i): BoundArgument => {
     const parameter = parameters[i] ?? rest ?? "any";
     const constant = convertLiteral(args[i]?.literal, parameter);
     const evaluate = args[i]?.evaluate ?? piped ?? (() => undefined);
@@ -84,7 +87,9 @@ export function bind(builtin: Builtin, args: Argument[], piped: Evaluate | undef
     run.enter(site, steps);
     const isDerived = subject !== undefined && run.isTyped;
     if (isDerived && isAbsent(values[subject])) return builtin.nothing === undefined ? NOTHING : builtin.nothing();
-    const staysOwn = isDerived && isOwn(values[subject]) && values.every((value) => !isString(value) || isOwn(value));
+    // `upper "key"` is still the template's own text, and may be YAML. `upper .key` is data.
+    const staysOwn =
+      isDerived && isOwnText(values[subject]) && values.every((value) => !isString(value) || isOwnText(value));
     for (let i = 0; i < count; i++) values[i] = inputs[i]?.convert(values[i], run);
     if (rest !== undefined) values.push(values.splice(parameters.length));
     const result = paidFor(values.length === 2 ? call(values[0], values[1], run) : call(...values, run), run);
@@ -92,7 +97,9 @@ export function bind(builtin: Builtin, args: Argument[], piped: Evaluate | undef
   };
 }
 
-function paidFor(result: GoValue, run: Run): GoValue {
+/** Charges the run for a string that a function has made, and notes in which turn of a `range` a map was made. */
+function paidFor(result: GoValue, run: TemplateRun): GoValue {
   if (typeof result === "string") run.spendOnText(result.length);
+  else if (run.lineage && isGoMap(result)) run.lineage.madeInIteration(result);
   return result;
 }

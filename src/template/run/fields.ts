@@ -1,18 +1,19 @@
 import { fail } from "../failure.js";
-import { describe, isGoMap, Struct, zeroItem, type GoValue } from "../go/value.js";
+import { StructWithMethods } from "../functions/builtin.js";
+import { describeGoType, isGoMap, zeroItem, type GoValue } from "../go/value.js";
 import { isAbsent } from "../typed/absence.js";
 import { bind, type Argument } from "./call.js";
-import type { Evaluate, Run, Site } from "./run.js";
+import type { Evaluate, TemplateRun, CallSite } from "./run.js";
 
-interface Call {
+interface MethodCall {
   args: Argument[];
   piped: Evaluate | undefined;
-  site: Site;
+  site: CallSite;
 }
 
 /** Compiles `.a.b.c`. The arguments are for the last name, which may be a method. */
-export function compileFields(receiver: Evaluate, names: string[], call: Call): Evaluate {
-  const bare: Call = { args: [], piped: undefined, site: call.site };
+export function compileFields(receiver: Evaluate, names: string[], call: MethodCall): Evaluate {
+  const bare: MethodCall = { args: [], piped: undefined, site: call.site };
   const takesArguments = call.args.length > 0 || call.piped !== undefined;
   const steps = names.map((name, i) => ({ name, call: takesArguments && i === names.length - 1 ? call : bare }));
   return (run, dot) => {
@@ -30,13 +31,19 @@ export function compileFields(receiver: Evaluate, names: string[], call: Call): 
   };
 }
 
-function readOther(value: GoValue, name: string, { args, piped, site }: Call, run: Run, dot: GoValue): GoValue {
+function readOther(
+  value: GoValue,
+  name: string,
+  { args, piped, site }: MethodCall,
+  run: TemplateRun,
+  dot: GoValue,
+): GoValue {
   run.site = site;
   if (isGoMap(value)) fail(`.${name} is a field and takes no arguments`);
   if (value === undefined || (run.isTyped && isAbsent(value))) return undefined;
   if (value === null) fail(`nil pointer evaluating .${name}`);
-  const method = value instanceof Struct ? value.method(name) : undefined;
-  if (method === undefined) fail(`cannot read the field .${name} of ${describe(value)}`);
+  const method = value instanceof StructWithMethods ? value.method(name) : undefined;
+  if (method === undefined) fail(`cannot read the field .${name} of ${describeGoType(value)}`);
   run.spend(30);
   return bind(method, args, piped, { offset: site.offset, name })(run, dot);
 }

@@ -1,24 +1,24 @@
+import { fitsInt64 } from "../../go/numbers.js";
 import { narrowInteger } from "../../values/value.js";
 import { fail } from "../failure.js";
-import { fitsInt64 } from "../go/cast.js";
 import { Complex } from "../go/complex.js";
 import { float, Int, type GoValue } from "../go/value.js";
 import type { Command, NumberLiteral, Operand, Pipeline } from "../parse/tree.js";
 import { HOLE, ownText } from "../typed/fragment.js";
 import { compileCall, type Argument } from "./call.js";
 import { compileFields } from "./fields.js";
-import type { Evaluate, Run, Site } from "./run.js";
-import type { Scope } from "./scope.js";
+import type { Evaluate, TemplateRun, CallSite } from "./run.js";
+import type { TemplateScope } from "./scope.js";
 
 /** Go finds these faults only if it gets there, so a branch that is never taken may hold one. */
-function failing(message: string, site: Site): Evaluate {
+function failing(message: string, site: CallSite): Evaluate {
   return (run) => {
     run.site = site;
     return fail(message);
   };
 }
 
-export function compilePipeline(pipeline: Pipeline, scope: Scope): Evaluate {
+export function compilePipeline(pipeline: Pipeline, scope: TemplateScope): Evaluate {
   const evaluate = compileCommands(pipeline.commands, scope);
   if (pipeline.variables.length === 0) return evaluate;
   const setters = pipeline.variables.map((name) => {
@@ -32,23 +32,28 @@ export function compilePipeline(pipeline: Pipeline, scope: Scope): Evaluate {
   };
 }
 
-export function compileAssignment(name: string, site: Site, scope: Scope): (run: Run, value: GoValue) => void {
+export function compileAssignment(
+  name: string,
+  site: CallSite,
+  scope: TemplateScope,
+): (run: TemplateRun, value: GoValue) => void {
   const index = scope.find(name)?.index;
   if (index === undefined) return failing(`undefined variable ${name}`, site);
   return (run, value) => void (run.variables[index] = value);
 }
 
-function compileCommands(commands: Command[], scope: Scope): Evaluate {
+function compileCommands(commands: Command[], scope: TemplateScope): Evaluate {
   let piped: Evaluate | undefined;
   for (const command of commands) {
     const evaluate = compileCommand(command, piped, scope);
-    // Go forgets that a nil came from a map or list once a command is over. Only then may its fields be read.
+    // Go forgets that a nil came from a map or list once a command is over. So with a null `a`, `.a.b` fails and
+    // `(.a).b` does not. See `evalPipeline` in https://go.dev/src/text/template/exec.go.
     piped = scope.isTyped ? evaluate : (run, dot) => evaluate(run, dot) ?? undefined;
   }
   return piped ?? (() => undefined);
 }
 
-function compileCommand({ head, args }: Command, piped: Evaluate | undefined, scope: Scope): Evaluate {
+function compileCommand({ head, args }: Command, piped: Evaluate | undefined, scope: TemplateScope): Evaluate {
   const site = scope.site(head.offset, head.kind === "function" ? head.name : undefined);
   const compileArguments = (): Argument[] => args.map((operand) => compileArgument(operand, scope));
   if (head.kind === "function") return compileCall(head.name, compileArguments(), piped, site);
@@ -61,7 +66,7 @@ function compileCommand({ head, args }: Command, piped: Evaluate | undefined, sc
   return compileArgument(head, scope).evaluate;
 }
 
-export function compileArgument(operand: Operand, scope: Scope): Argument {
+export function compileArgument(operand: Operand, scope: TemplateScope): Argument {
   const site = scope.site(operand.offset);
   const constant = (value: GoValue): Argument => ({ evaluate: () => value, literal: operand });
   switch (operand.kind) {
@@ -95,12 +100,13 @@ function numberOf(literal: NumberLiteral): GoValue {
   return fitsInt64(literal.value) ? new Int(narrowInteger(literal.value)) : undefined;
 }
 
-function compileVariable(name: string, site: Site, scope: Scope): Evaluate {
+function compileVariable(name: string, site: CallSite, scope: TemplateScope): Evaluate {
   const variable = scope.find(name);
   if (variable === undefined) return failing(`undefined variable ${name}`, site);
   const { index } = variable;
   return (run) => {
-    if (variable.grows) run.variables[index + 1] = undefined;
+    // Whoever reads the list may keep it, so the next `append` must copy it.
+    if (variable.isAppendedTo) run.variables[index + 1] = undefined;
     return run.variables[index];
   };
 }

@@ -1,27 +1,27 @@
 import { setOwn, type Value } from "../../values/value.js";
 import { fail } from "../failure.js";
 import { deepCopy } from "../go/copy.js";
-import { show } from "../go/format.js";
+import { sprint } from "../go/format.js";
 import { isNil, Text, type GoMap, type GoValue } from "../go/value.js";
 import { Budget, checkListLength, exceed, MAX_CALL_DEPTH } from "../limits.js";
-import type { Claims, Loop } from "../typed/claims.js";
+import type { WrittenKeys, RangeLoop } from "../typed/written-keys.js";
 import { Fragment, Slot } from "../typed/fragment.js";
 import type { PlanCache } from "../typed/plan-cache.js";
 
 /** What is being evaluated, for the message if it fails. */
-export interface Site {
+export interface CallSite {
   offset: number;
   /** The function that is called there. */
   name?: string;
 }
 
-export type Evaluate = (run: Run, dot: GoValue) => GoValue;
-export type Execute = (run: Run, dot: GoValue) => "break" | "continue" | undefined;
+export type Evaluate = (run: TemplateRun, dot: GoValue) => GoValue;
+export type Execute = (run: TemplateRun, dot: GoValue) => "break" | "continue" | undefined;
 
 /** The main template or a named one, compiled. */
 type Routine = Execute;
 
-export interface Program {
+export interface TemplateProgram {
   main: Routine;
   definitions: ReadonlyMap<string, Routine>;
   /** Whether it can change a map. If not, nothing needs to be copied. */
@@ -30,30 +30,31 @@ export interface Program {
 
 /** What all runs of one template in one mode share. */
 export interface Engine {
-  program: Program;
+  program: TemplateProgram;
   /** True in a conversion, false where the output is Helm's text. */
   isTyped: boolean;
   plans: PlanCache;
   /** Compiles the source that `tpl` was given. */
-  compile(source: string, options: { offset: number; holes: Text[] }): Program;
+  compile(source: string, options: { offset: number; holes: Text[] }): TemplateProgram;
 }
 
 /** The state of one rendering. */
-export class Run extends Budget {
+export class TemplateRun extends Budget {
   readonly engine: Engine;
   readonly isTyped: boolean;
   definitions: ReadonlyMap<string, Routine>[];
-  site: Site = { offset: 0 };
+  site: CallSite = { offset: 0 };
   variables: GoValue[] = [];
   output: Text[] = [];
   /** The innermost `range`. */
-  loop: Loop | undefined;
-  claims: Claims | undefined;
+  loop: RangeLoop | undefined;
+  /** The keys that loops have written into dicts. */
+  writtenKeys: WrittenKeys | undefined;
   /** The regular expressions whose compiling has been paid for. */
   patterns: Set<string> | undefined;
   private sizes: WeakMap<GoMap, number> | undefined;
   private depth = 0;
-  private readonly print = (value: GoValue): string => (isNil(value) ? "" : show(value, this));
+  private readonly print = (value: GoValue): string => (isNil(value) ? "" : sprint(value, this));
 
   constructor(engine: Engine, input: Value) {
     super(input);
@@ -63,7 +64,7 @@ export class Run extends Budget {
   }
 
   /** Starts a call whose arguments are ready. */
-  enter(site: Site, steps: number): void {
+  enter(site: CallSite, steps: number): void {
     this.site = site;
     this.spend(steps);
   }
@@ -80,12 +81,12 @@ export class Run extends Budget {
 
   /** A value as a part of a text. */
   toText(value: GoValue, offset = this.site.offset): Text {
-    return value instanceof Text ? value : new Slot("datum", this.snapshot(value), offset, this.print);
+    return value instanceof Text ? value : new Slot("datum", this.snapshot(value), offset, this.print).madeIn(this);
   }
 
-  /** Looks a key up. A template that has looked may overwrite it. */
+  /** Looks a key up. A loop that has read a key may write it again: it is adding to a group, not losing an item. */
   read(map: GoMap, key: string): GoValue {
-    this.claims?.release(map, key);
+    this.writtenKeys?.forget(map, key);
     return Object.hasOwn(map, key) ? map[key] : undefined;
   }
 
@@ -95,7 +96,7 @@ export class Run extends Budget {
   }
 
   remove(map: GoMap, key: string): void {
-    this.claims?.release(map, key);
+    this.writtenKeys?.forget(map, key);
     if (!Object.hasOwn(map, key)) return;
     this.resize(map, -1);
     delete map[key];

@@ -1,11 +1,11 @@
 import type { Text } from "../go/value.js";
-import type { Site } from "./run.js";
+import type { CallSite } from "./run.js";
 
 interface Variable {
   /** Its index in `run.variables`. The next index holds the list that this variable alone refers to, if any. */
   index: number;
   /** Whether the template has `$x = append $x ...` for it. */
-  grows: boolean;
+  isAppendedTo: boolean;
 }
 
 export interface CompileOptions {
@@ -15,23 +15,23 @@ export interface CompileOptions {
 }
 
 /** What the compiler knows within one routine. */
-export class Scope {
+export class TemplateScope {
   readonly isTyped: boolean;
   readonly embedded: CompileOptions["embedded"];
   private readonly names = ["$"];
-  private readonly variables: Variable[] = [{ index: 0, grows: false }];
+  private readonly variables: Variable[] = [{ index: 0, isAppendedTo: false }];
 
   constructor({ isTyped, embedded }: CompileOptions) {
     this.isTyped = isTyped;
     this.embedded = embedded;
   }
 
-  site(offset: number, name?: string): Site {
+  site(offset: number, name?: string): CallSite {
     return { offset: this.embedded?.offset ?? offset, name };
   }
 
   declare(name: string): Variable {
-    const variable = { index: 2 * this.variables.length, grows: false };
+    const variable = { index: 2 * this.variables.length, isAppendedTo: false };
     this.names.push(name);
     this.variables.push(variable);
     return variable;

@@ -1,16 +1,16 @@
 import { isTrue } from "../go/compare.js";
-import { show } from "../go/format.js";
+import { sprint } from "../go/format.js";
 import { isNil } from "../go/value.js";
-import type { Branch, Pipeline, Statement } from "../parse/tree.js";
+import type { ConditionalBranch, Pipeline, Statement } from "../parse/tree.js";
 import { NO_VALUE } from "../typed/absence.js";
 import { HOLE, OwnText, ownText } from "../typed/fragment.js";
-import { compileGrowth } from "./growth.js";
+import { compileAppendInPlace } from "./append-in-place.js";
 import { compilePipeline } from "./pipeline.js";
 import { compileRange } from "./range.js";
 import type { Execute } from "./run.js";
-import type { Scope } from "./scope.js";
+import type { TemplateScope } from "./scope.js";
 
-export function compileBody(statements: Statement[], scope: Scope): Execute {
+export function compileBody(statements: Statement[], scope: TemplateScope): Execute {
   const steps = scope.block(() => statements.map((statement) => compileStatement(statement, scope)));
   return (run, dot) => {
     run.spend(steps.length + 1);
@@ -23,12 +23,12 @@ export function compileBody(statements: Statement[], scope: Scope): Execute {
   };
 }
 
-function compileStatement(statement: Statement, scope: Scope): Execute {
+function compileStatement(statement: Statement, scope: TemplateScope): Execute {
   switch (statement.kind) {
     case "text":
       return compileText(statement.text, statement.offset, scope);
     case "action":
-      return compileGrowth(statement.pipeline, scope) ?? compileAction(statement.pipeline, scope);
+      return compileAppendInPlace(statement.pipeline, scope) ?? compileAction(statement.pipeline, scope);
     case "if":
     case "with":
       return scope.block(() => compileConditional(statement.kind, statement.branches, statement.otherwise, scope));
@@ -52,7 +52,7 @@ function compileStatement(statement: Statement, scope: Scope): Execute {
   }
 }
 
-function compileText(text: string, offset: number, scope: Scope): Execute {
+function compileText(text: string, offset: number, scope: TemplateScope): Execute {
   const { embedded } = scope;
   if (embedded === undefined || embedded.holes.length === 0) {
     const own = ownText(text, scope.site(offset).offset, embedded === undefined);
@@ -68,19 +68,24 @@ function compileText(text: string, offset: number, scope: Scope): Execute {
   };
 }
 
-function compileAction(pipeline: Pipeline, scope: Scope): Execute {
+function compileAction(pipeline: Pipeline, scope: TemplateScope): Execute {
   const evaluate = compilePipeline(pipeline, scope);
   const { offset } = scope.site(pipeline.offset);
   if (pipeline.variables.length > 0) return (run, dot) => void evaluate(run, dot);
   if (scope.isTyped) return (run, dot) => void run.emit(run.toText(evaluate(run, dot), offset));
   return (run, dot) => {
     const value = evaluate(run, dot);
-    run.emit(run.toText(isNil(value) ? NO_VALUE : show(value, run)));
+    run.emit(run.toText(isNil(value) ? NO_VALUE : sprint(value, run)));
     return undefined;
   };
 }
 
-function compileConditional(kind: "if" | "with", sources: Branch[], rest: Statement[], scope: Scope): Execute {
+function compileConditional(
+  kind: "if" | "with",
+  sources: ConditionalBranch[],
+  rest: Statement[],
+  scope: TemplateScope,
+): Execute {
   const branches = sources.map(({ pipeline, body }) => {
     return { condition: compilePipeline(pipeline, scope), body: compileBody(body, scope) };
   });

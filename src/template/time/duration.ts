@@ -1,9 +1,9 @@
-import { formatNanoseconds } from "../../values/go/duration.js";
+import { formatNanoseconds } from "../../go/duration.js";
 import { narrowInteger } from "../../values/value.js";
-import { define, type Builtin } from "../functions/builtin.js";
-import { float, Struct, type GoValue } from "../go/value.js";
+import { type Builtin, define, StructWithMethods } from "../functions/builtin.js";
+import { float, type GoValue } from "../go/value.js";
 
-export class Duration extends Struct {
+export class GoDuration extends StructWithMethods {
   readonly type = "time.Duration";
   readonly kind = "int64";
   readonly nanoseconds: bigint;

@@ -1,23 +1,24 @@
-import { SECOND } from "../../values/go/duration.js";
+import { SECOND } from "../../go/duration.js";
 import { midnight, MONTHS, splitLayout, WEEKDAYS } from "./layout.js";
 import { Time } from "./time.js";
 import { UTC } from "./zone.js";
 
-type Field =
+type TimeField =
   "year" | "month" | "day" | "yearDay" | "hour" | "minute" | "second" | "fraction" | "isPm" | "offset" | "weekday";
 
 /** What an element of a layout matches, the field that it sets, and how. NaN is a value out of range. */
-type Reader = [RegExp, Field, (text: string) => number];
+type Reader = [RegExp, TimeField, (text: string) => number];
 
 const within = (lowest: number, highest: number) => (text: string) =>
   Number(text) >= lowest && Number(text) <= highest ? Number(text) : NaN;
 
-function names(all: string[], length: number | undefined, field: Field): Reader {
+function names(all: string[], length: number | undefined, field: TimeField): Reader {
   const spelled = all.map((name) => name.slice(0, length).toLowerCase());
   return [new RegExp(`^(?:${spelled.join("|")})`, "i"), field, (text) => spelled.indexOf(text.toLowerCase()) + 1];
 }
 
-const [ONE_OR_TWO, TWO] = [/^\d\d?/, /^\d\d/];
+const ONE_OR_TWO = /^\d\d?/;
+const TWO = /^\d\d/;
 const READERS: Record<string, Reader> = {
   2006: [/^\d{4}/, "year", Number],
   "06": [TWO, "year", (text) => Number(text) + (Number(text) >= 69 ? 1900 : 2000)],
@@ -67,9 +68,9 @@ function readerOf(element: string): Reader {
   );
 }
 
-/** Go's `time.Parse`, or nothing if the text does not fit. */
+/** https://pkg.go.dev/time#Parse, or nothing if the text does not fit. */
 export function parseTime(layout: string, text: string): Time | undefined {
-  const fields: Partial<Record<Field, number>> = {};
+  const fields: Partial<Record<TimeField, number>> = {};
   const pieces = splitLayout(layout);
   let rest = text;
   let zoneName: string | undefined;
@@ -81,15 +82,23 @@ export function parseTime(layout: string, text: string): Time | undefined {
   for (const [i, piece] of pieces.entries()) {
     if (i % 2 === 0) {
       for (const [literal] of piece.matchAll(/ +|[^ ]+/g)) {
-        if (literal.startsWith(" ") ? take(/^(?: +|$)/) === undefined : !rest.startsWith(literal)) return undefined;
-        if (!literal.startsWith(" ")) rest = rest.slice(literal.length);
+        // Any run of spaces in the layout matches any in the text, or the text's end.
+        if (literal.startsWith(" ")) {
+          if (take(/^(?: +|$)/) === undefined) return undefined;
+        } else {
+          if (!rest.startsWith(literal)) return undefined;
+          rest = rest.slice(literal.length);
+        }
       }
     } else if (piece === "MST") {
-      if ((zoneName = take(ZONE_NAME)) === undefined) return undefined;
+      zoneName = take(ZONE_NAME);
+      if (zoneName === undefined) return undefined;
     } else {
       const [pattern, field, read] = readerOf(piece);
       const taken = take(pattern);
-      if (taken === undefined || Number.isNaN((fields[field] = read(taken)))) return undefined;
+      if (taken === undefined) return undefined;
+      fields[field] = read(taken);
+      if (Number.isNaN(fields[field])) return undefined;
       // Seconds may have a fraction that the layout does not show.
       if (field === "second" && !/^[.,]/.test(pieces[i + 2] ?? ""))
         fields.fraction = readFraction(take(/^[.,]\d+/) ?? "");
@@ -98,7 +107,7 @@ export function parseTime(layout: string, text: string): Time | undefined {
   return rest === "" ? assembleTime(fields, zoneName) : undefined;
 }
 
-function assembleTime(fields: Partial<Record<Field, number>>, zoneName: string | undefined): Time | undefined {
+function assembleTime(fields: Partial<Record<TimeField, number>>, zoneName: string | undefined): Time | undefined {
   const { year = 0, month, day, yearDay, minute = 0, second = 0, fraction = 0, isPm, offset = 0 } = fields;
   let { hour = 0 } = fields;
   if (isPm !== undefined && hour <= 12) hour = (hour % 12) + 12 * isPm;

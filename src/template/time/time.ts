@@ -1,9 +1,9 @@
-import { SECOND } from "../../values/go/duration.js";
+import { SECOND } from "../../go/duration.js";
 import { getOwn, narrowInteger } from "../../values/value.js";
 import { fail } from "../failure.js";
-import { define, type Builtin } from "../functions/builtin.js";
-import { describe, Int, integerOf, Struct, type GoValue } from "../go/value.js";
-import { Duration } from "./duration.js";
+import { type Builtin, define, StructWithMethods } from "../functions/builtin.js";
+import { describeGoType, Int, integerOf, type GoValue } from "../go/value.js";
+import { GoDuration } from "./duration.js";
 import { midnight, MONTHS, splitLayout, WEEKDAYS } from "./layout.js";
 import { UTC, type Zone } from "./zone.js";
 
@@ -11,7 +11,7 @@ const DAY = 86_400_000;
 const pad = (number: number, width = 2, fill = "0"): string => String(number).padStart(width, fill);
 
 /** Go's `time.Time`. */
-export class Time extends Struct {
+export class Time extends StructWithMethods {
   readonly type = "time.Time";
   readonly kind = "struct";
   /** Since 1970. */
@@ -43,13 +43,13 @@ export class Time extends Struct {
 
   format(layout: string): string {
     const { local } = this;
-    const [year, month, day, hour] = [
-      local.getUTCFullYear(),
-      local.getUTCMonth(),
-      local.getUTCDate(),
-      local.getUTCHours(),
-    ];
-    const [monthName = "", dayName = ""] = [MONTHS[month], WEEKDAYS[local.getUTCDay()]];
+    const year = local.getUTCFullYear();
+    const month = local.getUTCMonth();
+    const day = local.getUTCDate();
+    const hour = local.getUTCHours();
+    const monthName = MONTHS[month] ?? "";
+    const dayName = WEEKDAYS[local.getUTCDay()] ?? "";
+    // The elements 1 to 6, or 01 to 06, as in Go's reference time `01/02 03:04:05PM '06`.
     const numbers = [
       month + 1,
       day,
@@ -115,7 +115,7 @@ export class Time extends Struct {
       define(["any"], (other) =>
         other instanceof Time
           ? judge(nanoseconds - other.nanoseconds)
-          : fail(`expected a time, got ${describe(other)}`),
+          : fail(`expected a time, got ${describeGoType(other)}`),
       );
     const methods: Record<string, Builtin> = {
       Format: define(["string"], (layout, run) => {
@@ -124,16 +124,18 @@ export class Time extends Struct {
       }),
       Add: define(["any"], (change) =>
         this.plus(
-          change instanceof Duration ? change.nanoseconds : BigInt(integerOf(change) ?? fail("expected a duration")),
+          change instanceof GoDuration ? change.nanoseconds : BigInt(integerOf(change) ?? fail("expected a duration")),
         ),
       ),
       AddDate: define(["int", "int", "int"], (years, months, days) => {
-        const [year, month, day] = [local.getUTCFullYear(), local.getUTCMonth() + 1, local.getUTCDate()];
+        const year = local.getUTCFullYear();
+        const month = local.getUTCMonth() + 1;
+        const day = local.getUTCDate();
         const shift =
           midnight(year + years, month + months, day + days).getTime() - midnight(year, month, day).getTime();
         return Number.isNaN(shift) ? fail("the time is out of range") : this.plus(BigInt(shift) * 1_000_000n);
       }),
-      Sub: since((gap) => new Duration(gap)),
+      Sub: since((gap) => new GoDuration(gap)),
       Before: since((gap) => gap < 0),
       After: since((gap) => gap > 0),
       Equal: since((gap) => gap === 0n),

@@ -1,6 +1,12 @@
+// In a conversion, a value can be missing in three guises: `undefined`, the string that `upper` and its like make of
+// that, and the map that `omit` and its like make of it. `isNothing` knows them all. `isAbsent` takes a null too.
+
 import { isNil, Text, type GoMap, type GoValue } from "../go/value.js";
 
-/** What Go prints for nil. Helm takes it out of the finished output. */
+/**
+ * What Go prints for nil. Helm takes it out of the finished output:
+ * https://github.com/helm/helm/blob/v4.1.1/pkg/engine/engine.go
+ */
 export const NO_VALUE = "<no value>";
 
 const STAND_IN = Symbol("stands in for a missing map");

@@ -1,9 +1,18 @@
-import { CozyschemaError } from "../../values/errors.js";
+// How a template's output becomes values, without its data ever being read as YAML. For `name: {{ .name }}-db`, where
+// `name` is `a: b`:
+//
+//   output    the own text `name: `, a slot that holds "a: b", the own text `-db`        fragment.ts
+//   outline   `name: <d>-db`: the output with only the kind of each slot; the cache key  outline.ts
+//   skeleton  `name: §d0§-db`: the outline as YAML, with a marker for each slot          skeleton.ts
+//   plan      a map whose `name` is the text of slot 0, followed by `-db`                plan.ts
+//   result    {name: "a: b-db"}                                                          builder.ts
+
+import { CozyschemaError } from "../../errors/errors.js";
 import type { Shape } from "../../values/shape.js";
-import { Failure } from "../failure.js";
+import { TemplateFailure } from "../failure.js";
 import type { Text } from "../go/value.js";
 import { ERROR_COST } from "../limits.js";
-import type { Run } from "../run/run.js";
+import type { TemplateRun } from "../run/run.js";
 import type { Rendered } from "../types.js";
 import { Builder } from "./builder.js";
 import { flatten, OwnText, Slot, type Fragment } from "./fragment.js";
@@ -12,10 +21,10 @@ import { planSkeleton } from "./plan.js";
 import { buildSkeleton, type Skeleton } from "./skeleton.js";
 
 /** The output is not YAML. `fromYaml` makes a value of this, where any other failure stops the template. */
-export class MalformedOutput extends Failure {}
+export class MalformedOutput extends TemplateFailure {}
 
 /** Turns a template's output into a value. Data never meets the YAML parser, and neither does text seen before. */
-export function assemble(output: readonly Text[], shape: Shape | undefined, run: Run): Rendered | undefined {
+export function assemble(output: readonly Text[], shape: Shape | undefined, run: TemplateRun): Rendered | undefined {
   const leaves = flatten(output, run);
   const { text, slots } = outline(leaves, run);
   const plan = run.engine.plans.planOf(text);
@@ -23,6 +32,7 @@ export function assemble(output: readonly Text[], shape: Shape | undefined, run:
   const failure = locate(plan, buildSkeleton(text, false), leaves);
   if (!(failure instanceof MalformedOutput)) throw failure;
 
+  // Output that does not parse gets two more tries, which are more lenient and are not cached.
   // An empty string on a line of its own is tried first, so that the type of no other field depends on it.
   run.spend(4 * ERROR_COST);
   const second = text.includes(HOLES.e) ? planSkeleton(buildSkeleton(text, true)) : plan;
@@ -42,20 +52,23 @@ const HARMLESS = /^(?:-\d)?[\w.]*$/;
 function isOneString({ isComputed, parts }: Fragment, previous: Text | undefined): boolean {
   const holds = (part: Text | undefined, pattern: RegExp): boolean =>
     part instanceof OwnText && pattern.test(part.text.slice(-200));
-  if (!isComputed || previous === undefined || holds(previous, /(?:^|\n) *(?:- +)*$/)) return false;
-  if (holds(parts[0], /^[[{"']/) && holds(parts.at(-1), /[\]}"']$/)) return false;
-  if (holds(parts[0], /^ *\n/) || parts.some((part) => part instanceof Slot && part.form !== "datum")) return false;
+  if (!isComputed) return false;
+  const startsLine = previous === undefined || holds(previous, /(?:^|\n) *(?:- +)*$/) || holds(parts[0], /^ *\n/);
+  if (startsLine) return false;
+  const isEnclosed = holds(parts[0], /^[[{"']/) && holds(parts.at(-1), /[\]}"']$/);
+  if (isEnclosed) return false;
+  if (parts.some((part) => part instanceof Slot && part.form !== "datum")) return false;
   return !parts.every((part) => part instanceof Slot || holds(part, HARMLESS));
 }
 
 /** Moves an error from the skeleton to the place in the template that is to blame. */
-function locate(error: CozyschemaError, skeleton: Skeleton, leaves: Text[]): Failure {
+function locate(error: CozyschemaError, skeleton: Skeleton, leaves: Text[]): TemplateFailure {
   const { line = 1, column = 1 } = error.location ?? {};
   const lineStart = skeleton.text.split("\n", line - 1).reduce((length, text) => length + text.length + 1, 0);
   const offset = sourceOffset(lineStart + column - 1, skeleton, leaves);
-  const detail = `the output is not valid YAML: ${error.detail.replace(new RegExp(`${skeleton.fence}\\w*`, "g"), "")}`;
+  const detail = `the output is not valid YAML: ${error.detail.replace(new RegExp(`${skeleton.delimiter}\\w*`, "g"), "")}`;
   return error.code === "limit-exceeded"
-    ? new Failure(detail, error.code, offset)
+    ? new TemplateFailure(detail, error.code, offset)
     : new MalformedOutput(detail, "template-failed", offset);
 }
 

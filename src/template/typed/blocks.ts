@@ -1,5 +1,5 @@
 import { HOLE } from "./fragment.js";
-import type { Plan } from "./plan.js";
+import type { OutputPlan } from "./plan.js";
 
 /*
  * A loop over items with optional fields gives a new outline nearly every time, though its items repeat. So an outline
@@ -16,14 +16,17 @@ const BEYOND_BLOCKS = /^(?:---|\.\.\.|%)|\x85/m;
 export const mayBeCut = (outline: string): boolean => !BEYOND_BLOCKS.test(outline);
 
 /** The plan of an outline, from the plans of its blocks. It is `undefined` where the whole has to be parsed. */
-export function planByBlocks(outline: string, planOf: (block: string) => Plan | undefined): Plan | undefined {
+export function planByBlocks(
+  outline: string,
+  planOf: (block: string) => OutputPlan | undefined,
+): OutputPlan | undefined {
   const [first, margin, dash] = FIRST_LINE.exec(outline) ?? [];
   if (first === undefined || margin === undefined) return undefined;
   const blocks = cut(outline, first.length, margin, dash !== undefined);
   if (blocks.length === 1) return planUnderKey(outline, margin.length, planOf);
 
-  const map: Plan = { kind: "map", runs: [] };
-  const list: Plan = { kind: "list", runs: [] };
+  const map: OutputPlan = { kind: "map", runs: [] };
+  const list: OutputPlan = { kind: "list", runs: [] };
   let base = 0;
   for (const block of blocks) {
     const plan = planOf(block);
@@ -34,6 +37,7 @@ export function planByBlocks(outline: string, planOf: (block: string) => Plan | 
     } else {
       return undefined;
     }
+    // The next block's slots are numbered on from this one's.
     for (let i = block.indexOf(HOLE); i >= 0; i = block.indexOf(HOLE, i + 1)) base++;
   }
   return dash === undefined ? map : list;
@@ -41,6 +45,7 @@ export function planByBlocks(outline: string, planOf: (block: string) => Plan | 
 
 const STARTS_ENTRY = /[\w"']|\0[dqm]/y;
 
+/** Cuts an outline before each line that starts a sibling: an entry, or with `isList` an item, at the same margin. */
 function cut(outline: string, from: number, margin: string, isList: boolean): string[] {
   const lineStart = isList ? `\n${margin}- ` : `\n${margin}`;
   const blocks: string[] = [];
@@ -56,13 +61,18 @@ function cut(outline: string, from: number, margin: string, isList: boolean): st
 }
 
 /** A key on a line of its own, with a block map or list below it. */
-function planUnderKey(outline: string, column: number, planOf: (block: string) => Plan | undefined): Plan | undefined {
+function planUnderKey(
+  outline: string,
+  column: number,
+  planOf: (block: string) => OutputPlan | undefined,
+): OutputPlan | undefined {
   const header = HEADER.exec(outline)?.[0];
   if (header === undefined) return undefined;
   const rest = outline.slice(header.length);
   const [, margin, dash] = FIRST_LINE.exec(rest) ?? [];
   if (margin === undefined || margin.length < (dash === undefined ? column + 1 : column)) return undefined;
-  const [head, value] = [planOf(header), planOf(rest)];
+  const head = planOf(header);
+  const value = planOf(rest);
   const entry = head?.kind === "map" ? head.runs[0]?.members[0] : undefined;
   if (entry?.kind !== "own" || (value?.kind !== "map" && value?.kind !== "list")) return undefined;
   return { kind: "map", runs: [{ base: 0, members: [{ ...entry, value }] }] };

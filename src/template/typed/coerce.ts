@@ -1,19 +1,23 @@
+import { fitsInt64 } from "../../go/numbers.js";
+import { withIds } from "../../values/item-ids.js";
 import { type Shape, shapeOfKey } from "../../values/shape.js";
 import { narrowInteger, setOwn, type Value } from "../../values/value.js";
-import { fitsInt64 } from "../go/cast.js";
 import { unbox } from "../go/copy.js";
-import { formatFloat } from "../go/format-scalar.js";
+import { formatFloatVerb } from "../go/format-scalar.js";
 import { Boxed, isNilList, type GoMap, type GoValue } from "../go/value.js";
 import type { Budget } from "../limits.js";
 import type { Rendered, RenderedMap } from "../types.js";
 import { isNothing } from "./absence.js";
 import { isNullText } from "./fragment.js";
 
-/** Gives a scalar the type that its shape asks for, if converting back would give the same scalar. */
+/**
+ * Gives a scalar the type that its shape asks for, if converting back would give the same scalar. For an integer field
+ * "80" becomes 80, and "080" stays a string.
+ */
 export function coerceScalar(value: Value, shape: Shape | undefined): Value {
   const type = shape?.type;
   if (typeof value !== "string") return type === "string" && typeof value !== "object" ? String(value) : value;
-  if (type === "boolean") return value === "true" ? true : value === "false" ? false : value;
+  if (type === "boolean" && (value === "true" || value === "false")) return value === "true";
   if (type !== "integer" && type !== "number") return value;
   if (/^(?:0|-?[1-9]\d{0,18})$/.test(value) && fitsInt64(BigInt(value))) return narrowInteger(BigInt(value));
   return type === "number" && spellsFloat(value) ? Number(value) : value;
@@ -23,7 +27,7 @@ export function coerceScalar(value: Value, shape: Shape | undefined): Value {
 function spellsFloat(text: string): boolean {
   const number = Number(text);
   if (!Number.isFinite(number) || Number.isSafeInteger(number)) return false;
-  return text === String(number) || text === formatFloat(number, { verb: "v", flags: "" });
+  return text === String(number) || text === formatFloatVerb(number, { verb: "v", flags: "" });
 }
 
 /** A template's value as a part of the result. */
@@ -45,11 +49,14 @@ export function toRendered(
 function renderList(list: GoValue[], shape: Shape | undefined, budget: Budget, depth: number): Rendered[] {
   budget.descend(depth, list.length);
   const items: Rendered[] = [];
-  for (const item of list) {
-    const rendered = toRendered(item, shape, budget, depth + 1);
-    if (rendered !== undefined) items.push(rendered);
+  const places: number[] = [];
+  for (let index = 0; index < list.length; index++) {
+    const rendered = toRendered(list[index], shape, budget, depth + 1);
+    if (rendered === undefined) continue;
+    items.push(rendered);
+    if (budget.lineage) places.push(index);
   }
-  return items;
+  return withIds(items, budget.lineage?.idsOfList(list, places));
 }
 
 function renderMap(map: GoMap, shape: Shape | undefined, budget: Budget, depth: number): RenderedMap | undefined {
@@ -58,5 +65,5 @@ function renderMap(map: GoMap, shape: Shape | undefined, budget: Budget, depth: 
   budget.descend(depth, 2 * keys.length);
   const result: RenderedMap = {};
   for (const key of keys) setOwn(result, key, toRendered(map[key], shapeOfKey(shape, key), budget, depth + 1));
-  return result;
+  return withIds(result, budget.lineage?.idsOfMap(map));
 }

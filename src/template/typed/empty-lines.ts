@@ -11,14 +11,14 @@ const TRAILING_BREAKS = /(?: *\r?\n)*/y;
  * `margin` is the block's indentation.
  */
 export function withEmptyLines(node: ScalarNode, margin: number, skeleton: Skeleton): string | undefined {
-  const { text, fence, spans } = skeleton;
-  const marker = markerPattern(fence);
-  const isBlankWithout = (kinds: RegExp, part: string): boolean =>
-    /^[ \n]*$/.test(
-      part.replace(marker, (written) =>
-        kinds.test(spans[Number(/\d+/.exec(written)?.[0])]?.kind ?? "") ? "" : written,
-      ),
-    );
+  const { text, delimiter, spans } = skeleton;
+  const marker = markerPattern(delimiter);
+  const holeKindOf = (written: string): string => spans[Number(/\d+/.exec(written)?.[0])]?.kind ?? "";
+  // Whether a part is blank but for the holes of some kinds, which `HoleKind` names.
+  const isBlankWithout = (kinds: RegExp, part: string): boolean => {
+    const rest = part.replace(marker, (written) => (kinds.test(holeKindOf(written)) ? "" : written));
+    return /^[ \n]*$/.test(rest);
+  };
   const source = text.slice(node.offset, node.end);
   const header = HEADER.exec(source);
   if (header === null || RARE_BREAK.test(source)) return undefined;
@@ -31,6 +31,7 @@ export function withEmptyLines(node: ScalarNode, margin: number, skeleton: Skele
   TRAILING_BREAKS.lastIndex = node.end;
   const breaks = TRAILING_BREAKS.exec(text)?.[0].replaceAll(" ", "") ?? "";
   const body = emptied.map((line) => ` ${line.slice(margin)}`).join("\n");
+  // As the item of a list, with its indentation stated as 1, the block can be parsed alone.
   const [list] = parseYamlNodes(`- ${header[1]}1${header[2]}\n${body}${breaks}`);
   const block = list?.kind === "list" ? list.items[0] : undefined;
   return block?.kind === "scalar" ? block.text : undefined;

@@ -50,6 +50,8 @@ function slotText(slot: Slot, style: ScalarNode["style"], stripped: number): str
   if (slot.form === "datum" || style === "literal") return text;
   if (!isBlock) return text.replace(/\n */g, " ");
   const lines = text.split("\n");
+  // A folded block joins two lines with a space, unless one of them is indented or empty.
   const isFlush = (i: number): boolean => /^[^ \t]/.test(lines[i] ?? "");
-  return lines.map((line, i) => (i === 0 ? "" : isFlush(i - 1) && isFlush(i) ? " " : "\n") + line).join("");
+  const breakBefore = (i: number): string => (isFlush(i - 1) && isFlush(i) ? " " : "\n");
+  return lines.map((line, i) => (i === 0 ? line : breakBefore(i) + line)).join("");
 }

@@ -1,6 +1,7 @@
 import { Text, type GoValue } from "../go/value.js";
 import { checkListLength, checkTextLength, type Budget } from "../limits.js";
 import { isNothing } from "./absence.js";
+import type { Iteration } from "./lineage.js";
 
 /** The template's own text: a text node or a string literal. Nothing else is ever read as YAML. */
 export class OwnText extends Text {
@@ -29,21 +30,26 @@ export class OwnText extends Text {
   }
 }
 
-/** How a value got into a text. `quoted` is what `quote` and `printf "%q"` make. */
-export type Form = "datum" | "yaml" | "json" | "quoted";
+/**
+ * How a value got into a text: `{{ .a }}` makes a `datum`, `toYaml` makes `yaml` and `toJson` makes `json`. `quoted` is
+ * what `quote` and `printf "%q"` make.
+ */
+export type SlotForm = "datum" | "yaml" | "json" | "quoted";
 
 /** A value in a text. It is written out only if something needs its characters. */
 export class Slot extends Text {
-  readonly form: Form;
+  readonly form: SlotForm;
   readonly value: GoValue;
   /** The place in the template that put it there. */
   readonly offset: number;
   /** The spaces that `indent` has added after each of its line breaks. */
   margin = 0;
+  /** The turn of a `range` that made it, while items have ids. */
+  iteration: Iteration | undefined;
   private readonly write: (value: GoValue) => string;
   private written: string | undefined;
 
-  constructor(form: Form, value: GoValue, offset: number, write: (value: GoValue) => string) {
+  constructor(form: SlotForm, value: GoValue, offset: number, write: (value: GoValue) => string) {
     super();
     this.form = form;
     this.value = value;
@@ -66,7 +72,13 @@ export class Slot extends Text {
   indented(width: number): Slot {
     const slot = new Slot(this.form, this.value, this.offset, () => this.textAt(0));
     slot.margin = this.margin + width;
+    slot.iteration = this.iteration;
     return slot;
+  }
+
+  madeIn({ lineage }: Budget): this {
+    this.iteration = lineage?.iteration;
+    return this;
   }
 }
 
@@ -96,7 +108,7 @@ export class Fragment extends Text {
     for (const part of parts) {
       this.count += part instanceof Fragment ? part.count : 1;
       this.isNothing &&= part.isNothing;
-      this.isOwn &&= isOwn(part);
+      this.isOwn &&= isOwnText(part);
     }
     checkListLength(this.count);
     budget.spend(parts.length + 8);
@@ -106,10 +118,12 @@ export class Fragment extends Text {
     if (this.joined !== undefined) return this.joined;
     let text = "";
     for (const part of flatten(this.parts, this.budget, (fragment) => fragment.joined !== undefined)) {
-      checkTextLength((text += part.text).length);
+      text += part.text;
+      checkTextLength(text.length);
     }
     this.budget.spendOnText(text.length);
-    return (this.joined = text);
+    this.joined = text;
+    return text;
   }
 }
 
@@ -129,7 +143,8 @@ export function flatten(
       } else {
         for (const inner of part.parts.toReversed()) pending.push(inner);
         budget.spend(part.parts.length);
-        checkListLength((opened += part.parts.length));
+        opened += part.parts.length;
+        checkListLength(opened);
       }
     }
   }
@@ -140,7 +155,7 @@ export function leavesOf(text: Text, budget: Budget): Leaf[] {
   return flatten([text], budget) as Leaf[]; // With every fragment opened, only these two kinds are left.
 }
 
-export const isOwn = (value: GoValue): boolean =>
+export const isOwnText = (value: GoValue): boolean =>
   value instanceof OwnText || (value instanceof Fragment && value.isOwn);
 
 /** Whether this is a string from the values, which `fromYaml` and `tpl` have to read. */

@@ -4,8 +4,10 @@ import { HOLE, OwnText, Slot, stringSlot } from "./fragment.js";
 
 /**
  * All that the YAML parser's work depends on, of a value in the output:
- * `d` a scalar or a whole value, `q` one in quotes, `m` and `l` a block map and list, `e` the empty string,
- * `v` a serialized value with no entries, `n` a missing value, `j` one as JSON, and `b` an empty string literal.
+ *
+ *     d  a scalar, or a whole value      e  the empty string, or a null           n  a missing value
+ *     q  a value in quotes, or as JSON   v  `toYaml` of a value with no entries   j  a missing value as JSON
+ *     m  `toYaml` of a map               l  `toYaml` of a list                    b  the template's own ""
  */
 type HoleKind = "d" | "q" | "m" | "l" | "e" | "v" | "n" | "j" | "b";
 
@@ -21,7 +23,8 @@ export function outline(leaves: readonly Text[], budget: Budget): Outline {
   const slots: Slot[] = [];
   for (const leaf of leaves) {
     if (leaf instanceof OwnText && leaf.text !== "") {
-      checkTextLength((text += leaf.text).length);
+      text += leaf.text;
+      checkTextLength(text.length);
       budget.spend(leaf.parseCost);
     } else if (leaf instanceof Slot) {
       text += HOLES[holeKind(leaf, budget)];

@@ -1,4 +1,4 @@
-import { CozyschemaError } from "../../values/errors.js";
+import { CozyschemaError } from "../../errors/errors.js";
 import { MAX_NESTING } from "../../values/json.js";
 import type { Value } from "../../values/value.js";
 import { errorAt, mergedEntries, parseYamlNodes, resolveKey, resolveScalar } from "../../values/yaml/index.js";
@@ -21,15 +21,18 @@ export type ScalarPlan =
   | { kind: "text"; pieces: (string | Hole)[]; node: ScalarNode };
 
 export type EntryPlan =
-  | { kind: "own"; key: string; spelling: string; value: Plan }
-  | { kind: "data"; key: ScalarPlan; index: number; value: Plan }
+  /** A key of the template's own: `size: ...`. `spelling` is how it is written, and `key` what YAML makes of that. */
+  | { kind: "own"; key: string; spelling: string; value: OutputPlan }
+  /** A key with data in it: `{{ $name }}: ...`. */
+  | { kind: "data"; key: ScalarPlan; index: number; value: OutputPlan }
+  /** A line such as `{{ toYaml .extra | nindent 2 }}`, whose entries join their siblings. */
   | { kind: "spread"; index: number };
 
 /** How to build the result from the slots of any output with the same outline. */
-export type Plan =
+export type OutputPlan =
   ScalarPlan | { kind: "map"; runs: Siblings<EntryPlan>[] } | { kind: "list"; runs: Siblings<ItemPlan>[] };
 
-export type ItemPlan = Plan | { kind: "spread"; index: number };
+export type ItemPlan = OutputPlan | { kind: "spread"; index: number };
 
 /** Entries or items that were parsed together. Their slots count from `base`. */
 export interface Siblings<Member> {
@@ -38,7 +41,7 @@ export interface Siblings<Member> {
 }
 
 /** The plan, or why the skeleton is not YAML. */
-export function planSkeleton(skeleton: Skeleton): Plan | CozyschemaError {
+export function planSkeleton(skeleton: Skeleton): OutputPlan | CozyschemaError {
   try {
     const [root, extra] = parseYamlNodes(skeleton.text).filter((node) => !isMissing(node));
     return extra === undefined
@@ -56,15 +59,15 @@ class Planner {
 
   constructor(skeleton: Skeleton) {
     this.skeleton = skeleton;
-    this.marker = markerPattern(skeleton.fence);
+    this.marker = markerPattern(skeleton.delimiter);
   }
 
-  root(node: YamlNode | undefined): Plan {
+  root(node: YamlNode | undefined): OutputPlan {
     if (node !== undefined) return this.plan(node, 0);
     return { kind: "void", below: this.commentsAfter(0).map(({ index }) => index), level: [], hasTag: false };
   }
 
-  private plan(node: YamlNode, depth: number): Plan {
+  private plan(node: YamlNode, depth: number): OutputPlan {
     if (node.kind === "scalar") return this.scalar(node);
     if (depth >= MAX_NESTING) {
       throw errorAt(this.skeleton, node.offset, `it nests more than ${MAX_NESTING} deep`, "limit-exceeded");
@@ -75,10 +78,8 @@ class Planner {
   }
 
   private entries(map: MapNode, depth: number): EntryPlan[] {
-    return mergedEntries(
-      { ...map, entries: map.entries.map((entry) => this.hideMergedSlot(entry)) },
-      this.skeleton,
-    ).map(({ key, value: node }): EntryPlan => {
+    const entries = map.entries.map((entry) => this.hideMergedSlot(entry));
+    return mergedEntries({ ...map, entries }, this.skeleton).map(({ key, value: node }): EntryPlan => {
       const spread = this.spread(key, "m");
       if (spread !== undefined) return spread;
       const value = this.plan(node, depth);
@@ -94,15 +95,16 @@ class Planner {
     const { key, value } = entry;
     if (key.kind !== "scalar" || key.text !== "<<" || key.style !== "plain" || value.kind !== "scalar") return entry;
     const plan = this.scalar(value);
-    const index =
-      plan.kind === "slot" ? plan.index : plan.kind === "void" ? (plan.below[0] ?? plan.level[0]) : undefined;
-    const { fence } = this.skeleton;
-    return index === undefined ? entry : { key: { ...key, text: `${fence}m${index}${fence}` }, value };
+    let index: number | undefined;
+    if (plan.kind === "slot") index = plan.index;
+    else if (plan.kind === "void") index = plan.below[0] ?? plan.level[0];
+    const { delimiter } = this.skeleton;
+    return index === undefined ? entry : { key: { ...key, text: `${delimiter}m${index}${delimiter}` }, value };
   }
 
   private spread(node: YamlNode, letter: "m" | "l"): { kind: "spread"; index: number } | undefined {
-    const { fence } = this.skeleton;
-    if (node.kind !== "scalar" || node.style !== "plain" || !node.text.startsWith(fence + letter)) return undefined;
+    const { delimiter } = this.skeleton;
+    if (node.kind !== "scalar" || node.style !== "plain" || !node.text.startsWith(delimiter + letter)) return undefined;
     const index = Number(node.text.slice(2, -1));
     if (Number.isInteger(index)) return { kind: "spread", index };
     throw errorAt(this.skeleton, node.offset, "what follows a serialized value is indented too far");
@@ -111,11 +113,11 @@ class Planner {
   private scalar(node: ScalarNode): ScalarPlan {
     const voids = node.text === "" && node.style === "plain" ? this.voids(node) : undefined;
     if (voids !== undefined) return voids;
-    if (!node.text.includes(this.skeleton.fence)) return this.constant(node);
+    if (!node.text.includes(this.skeleton.delimiter)) return this.constant(node);
     const pieces = this.pieces(node);
     if (node.style === "literal" || node.style === "folded") return this.block(node, pieces);
     const [only] = pieces;
-    const isWhole = node.style === "plain" || node.text.startsWith(`${this.skeleton.fence}q`);
+    const isWhole = node.style === "plain" || node.text.startsWith(`${this.skeleton.delimiter}q`);
     if (isWhole && node.tag === undefined && pieces.length === 1 && typeof only === "object") {
       return { kind: "slot", index: only.index };
     }
@@ -133,7 +135,7 @@ class Planner {
     const text = withEmptyLines(node, margin, this.skeleton);
     if (text === undefined) return { kind: "text", pieces, node };
     const block = { ...node, text };
-    return text.includes(this.skeleton.fence)
+    return text.includes(this.skeleton.delimiter)
       ? { kind: "text", pieces: this.pieces(block), node }
       : this.constant(block);
   }
@@ -154,13 +156,13 @@ class Planner {
       end = this.marker.lastIndex;
     }
     if (end < text.length) pieces.push(text.slice(end));
-    if (pieces.some((piece) => typeof piece === "string" && piece.includes(this.skeleton.fence))) {
+    if (pieces.some((piece) => typeof piece === "string" && piece.includes(this.skeleton.delimiter))) {
       throw errorAt(this.skeleton, 0, "a serialized map is in the middle of a string");
     }
     return pieces;
   }
 
-  /** The slots that stand for a missing value, if any do. An alias is the same node, and so gets the same ones. */
+  /** A missing value, with the slots that stand for it, if any do. An alias is the same node, and so gets the same ones. */
   private voids({ offset, tag }: ScalarNode): ScalarPlan | undefined {
     const line = this.lineBefore(offset);
     const margin = /^ *(?:- +)*/.exec(line)?.[0].length ?? 0;
@@ -169,18 +171,20 @@ class Planner {
     const below = comments.filter(({ column }) => column > margin).map(({ index }) => index);
     // YAML lets a list start in its key's own column. In a dash's column, it would be the next item.
     const level = comments.filter(({ column }) => column === margin && !isItem).map(({ index }) => index);
-    return below.length + level.length > 0 ? { kind: "void", below, level, hasTag: tag !== undefined } : undefined;
+    return below.length + level.length > 0 || tag === undefined
+      ? { kind: "void", below, level, hasTag: tag !== undefined }
+      : undefined;
   }
 
   /** The slots that follow `start` as comments, with at most an anchor and a tag between. */
   private commentsAfter(start: number): { index: number; column: number }[] {
-    const { text, fence } = this.skeleton;
+    const { text, delimiter } = this.skeleton;
     const comment = /\s*(?:---\s*)?(?:[&!]\S*\s+){0,2}(#[^\n]*)/y;
     comment.lastIndex = start;
     const slots = [];
     for (let match = comment.exec(text); match !== null; match = comment.exec(text)) {
       const [, line = ""] = match;
-      if (!line.startsWith(`#${fence}v`)) continue;
+      if (!line.startsWith(`#${delimiter}v`)) continue;
       const column = this.lineBefore(comment.lastIndex - line.length).length;
       slots.push({ index: parseInt(line.slice(3), 10), column });
     }

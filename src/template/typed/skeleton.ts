@@ -5,13 +5,14 @@ import { HOLE } from "./fragment.js";
 export interface Skeleton {
   text: string;
   /** The character around each marker. The template's text neither holds it nor has an escape for it. */
-  fence: string;
+  delimiter: string;
   /** For each slot, the kind of its hole, and where its marker starts and ends in `text`. */
   spans: { kind: string; start: number; end: number }[];
 }
 
-const FIRST_FENCE = 0xe000;
-const LAST_FENCE = 0xf8ff;
+/** Unicode's private use area. */
+const FIRST_DELIMITER = 0xe000;
+const LAST_DELIMITER = 0xf8ff;
 const ENDS_LINE = /^(?:[ \t]*\r?\n|[ \t]+#)/;
 const STARTS_BLOCK = /^ *(?:- +)*$/;
 
@@ -21,7 +22,7 @@ const STARTS_BLOCK = /^ *(?:- +)*$/;
  * comment, which counts only if its parent gets no other value. With `isLenient`, so does a line's lone empty string.
  */
 export function buildSkeleton(outline: string, isLenient: boolean): Skeleton {
-  const fence = pickFence(outline);
+  const delimiter = pickDelimiter(outline);
   const [first = "", ...pieces] = outline.split(HOLE);
   const spans: Skeleton["spans"] = [];
   let text = first;
@@ -30,14 +31,14 @@ export function buildSkeleton(outline: string, isLenient: boolean): Skeleton {
     const own = piece.slice(1);
     const after = index === pieces.length - 1 ? `${own}\n` : own;
     const before = index === 0 ? first : (pieces[index - 1] ?? "");
-    const mark = (letter: string): string => `${fence}${letter}${index}${fence}`;
+    const mark = (letter: string): string => `${delimiter}${letter}${index}${delimiter}`;
     const kind = piece.charAt(0);
     const marker = writeMarker(kind, { line, before, after, isLenient }, mark);
     spans.push({ kind, start: text.length, end: text.length + marker.length });
     text += marker + own;
     line = lastLine(line + marker, own);
   }
-  return { text, fence, spans };
+  return { text, delimiter, spans };
 }
 
 /** The line so far. Only a short one can be mere indentation, so a long one is cut. */
@@ -47,7 +48,7 @@ function lastLine(before: string, own: string): string {
   return line.length > 2000 ? `x${line.slice(-2)}` : line;
 }
 
-interface Surroundings {
+interface HoleContext {
   line: string;
   /** The template's own text since the hole before, and up to the next one. */
   before: string;
@@ -56,14 +57,23 @@ interface Surroundings {
 }
 
 /** Whether a hole on a line of its own is a whole item or value inside brackets, where nothing is spread. */
-function isInBrackets({ before, after }: Surroundings): boolean {
+function isInBrackets({ before, after }: HoleContext): boolean {
   const next = /^\s*(?:#.*\n\s*)*([\],}])/.exec(after.slice(0, 1000))?.[1];
   if (next === undefined) return false;
   const previous = /([[,:])\s*(?:#.*\n\s*)*$/.exec(before.slice(-1000))?.[1];
   return previous === ":" || (previous !== undefined && next !== "}");
 }
 
-function writeMarker(kind: string, surroundings: Surroundings, mark: (letter: string) => string): string {
+/**
+ * What stands for a hole in the skeleton. With `§` as the delimiter, the first slot is one of:
+ *
+ *     §d0§       a scalar, or a part of one
+ *     "§q0§"     a quoted key with no space after its colon, as in JSON
+ *     §m0§: ~    the entries of a map
+ *     - §l0§     the items of a list
+ *     #§v0§      a comment, for what may be no entries at all
+ */
+function writeMarker(kind: string, surroundings: HoleContext, mark: (letter: string) => string): string {
   const { line, after, isLenient } = surroundings;
   if (kind === "d") return mark("d");
   // JSON needs no space after the colon of a quoted key.
@@ -81,16 +91,17 @@ function writeMarker(kind: string, surroundings: Surroundings, mark: (letter: st
 }
 
 /** Matches a marker with what `writeMarker` put around it. The one group that takes part is the slot's index. */
-export function markerPattern(fence: string): RegExp {
+export function markerPattern(delimiter: string): RegExp {
   const forms = ["§d(\\d+)§", "#§v(\\d+)§", "§m(\\d+)§: ~", "(?:- )?§l(\\d+)§", '"?§q(\\d+)§"?'];
-  return new RegExp(forms.join("|").replaceAll("§", fence), "g");
+  return new RegExp(forms.join("|").replaceAll("§", delimiter), "g");
 }
 
-function pickFence(text: string): string {
+function pickDelimiter(text: string): string {
   const taken = new Set<number>();
   for (const [char, digits] of text.matchAll(/[\ue000-\uf8ff]|\\(?:u|U0000)([\da-fA-F]{4})/g)) {
     taken.add(digits === undefined ? char.charCodeAt(0) : parseInt(digits, 16));
   }
-  for (let code = FIRST_FENCE; code <= LAST_FENCE; code++) if (!taken.has(code)) return String.fromCharCode(code);
+  for (let code = FIRST_DELIMITER; code <= LAST_DELIMITER; code++)
+    if (!taken.has(code)) return String.fromCharCode(code);
   return fail("the template's text holds every private-use character; leave one free");
 }

@@ -49,7 +49,10 @@ export class Anchors {
   }
 }
 
-/** The share of nodes that Helm lets aliases supply: 99% up to 400,000 nodes, falling to 10% at 4 million. */
+/**
+ * The share of nodes that Helm lets aliases supply: 99% up to 400,000 nodes, falling to 10% at 4 million. See
+ * `allowedAliasRatio` in https://github.com/yaml/go-yaml/blob/v2.4.3/decode.go
+ */
 function aliasShare(nodeCount: number): number {
   return 0.99 - 0.89 * Math.min(1, Math.max(0, (nodeCount - 400_000) / 3_600_000));
 }

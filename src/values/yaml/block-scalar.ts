@@ -45,7 +45,7 @@ function readHeader(cursor: Cursor): string {
   const header = HEADER.exec(cursor.text)?.[0] ?? "";
   cursor.offset += 1 + header.length;
   while (isBlank(cursor.code())) cursor.offset++;
-  if (cursor.code() === HASH) cursor.skipToLineEnd();
+  if (cursor.code() === HASH) cursor.skipComment();
   if (isBreak(cursor.code())) cursor.readBreak();
   else if (cursor.code() !== END) {
     throw cursor.error('a block starts on the line after "|" or ">"; quote a text that starts with either', start);

@@ -2,7 +2,7 @@ import { readBlockScalar } from "./block-scalar.js";
 import { ASTERISK, COLON, DASH, GREATER_THAN, PIPE, QUESTION, TAB } from "./characters.js";
 import type { Cursor } from "./cursor.js";
 import { readInlineNode } from "./flow.js";
-import type { ListNode, MapNode, YamlNode } from "./node.js";
+import type { EntrySpan, ListNode, MapNode, YamlNode } from "./node.js";
 import { applyProperties, joinProperties, readProperties, startsProperty, type Properties } from "./properties.js";
 import { TAB_INDENT } from "./scalars.js";
 
@@ -59,6 +59,7 @@ function readAfterProperties(cursor: Cursor, properties: Properties | undefined)
 function readList(cursor: Cursor, column: number): ListNode {
   const offset = cursor.offset;
   const items: YamlNode[] = [];
+  const spans = cursor.newSpans();
   const outerIndent = cursor.indent;
   cursor.enterCollection();
   cursor.indent = column;
@@ -67,28 +68,37 @@ function readList(cursor: Cursor, column: number): ListNode {
       if (column === outerIndent) break;
       throw cursor.error('expected a list item, which starts with "- "');
     }
-    cursor.offset++;
+    const dash = cursor.offset++;
     items.push(readBlockNode(cursor, false));
+    spans?.push(cursor.entrySpan(dash, dash + 1));
   } while (hasEntry(cursor));
   cursor.indent = outerIndent;
   cursor.leaveCollection();
-  return { kind: "list", items: trimmed(items), offset };
+  cursor.endNode(offset, cursor.nodeEnd);
+  const list: ListNode = { kind: "list", items: trimmed(items), offset };
+  if (spans) list.spans = spans;
+  return list;
 }
 
 /** Reads a map from its first `?`, or from the colon after `firstKey`. */
 function readMap(cursor: Cursor, column: number, offset: number, firstKey?: YamlNode): MapNode {
   const entries: MapNode["entries"] = [];
+  const spans = cursor.newSpans();
   const outerIndent = cursor.indent;
   cursor.enterCollection();
   cursor.indent = column;
-  if (firstKey) entries.push({ key: firstKey, value: readValue(cursor) });
+  if (firstKey) entries.push({ key: firstKey, value: readValue(cursor, offset, spans) });
   while (hasEntry(cursor)) {
-    if (cursor.atIndicator(QUESTION)) entries.push(readExplicitEntry(cursor));
-    else entries.push({ key: readKey(cursor), value: readValue(cursor) });
+    const start = cursor.offset;
+    if (cursor.atIndicator(QUESTION)) entries.push(readExplicitEntry(cursor, spans));
+    else entries.push({ key: readKey(cursor), value: readValue(cursor, start, spans) });
   }
   cursor.indent = outerIndent;
   cursor.leaveCollection();
-  return { kind: "map", entries: trimmed(entries), offset };
+  cursor.endNode(offset, cursor.nodeEnd);
+  const map: MapNode = { kind: "map", entries: trimmed(entries), offset };
+  if (spans) map.spans = spans;
+  return map;
 }
 
 /** An array that has grown has room for many more items. In a large document, that room is most of the memory. */
@@ -116,13 +126,19 @@ function readKey(cursor: Cursor): YamlNode {
   throw cursor.error('expected a key, followed by ": " on the same line', start);
 }
 
-function readValue(cursor: Cursor): YamlNode {
-  cursor.offset++;
-  return readBlockNode(cursor, true);
+/** Reads from a colon, and adds the span of the entry that began at `start`. */
+function readValue(cursor: Cursor, start: number, spans: EntrySpan[] | undefined): YamlNode {
+  const indicatorEnd = ++cursor.offset;
+  const value = readBlockNode(cursor, true);
+  spans?.push(cursor.entrySpan(start, indicatorEnd));
+  return value;
 }
 
-function readExplicitEntry(cursor: Cursor): MapNode["entries"][number] {
-  const key = readValue(cursor);
-  const hasValue = hasEntry(cursor) && cursor.atIndicator(COLON);
-  return { key, value: hasValue ? readValue(cursor) : cursor.missingValue(cursor.offset) };
+function readExplicitEntry(cursor: Cursor, spans: EntrySpan[] | undefined): MapNode["entries"][number] {
+  const start = cursor.offset++;
+  const key = readBlockNode(cursor, true);
+  if (hasEntry(cursor) && cursor.atIndicator(COLON)) return { key, value: readValue(cursor, start, spans) };
+  const value = cursor.missingValue(cursor.nodeEnd);
+  spans?.push(cursor.entrySpan(start, value.offset));
+  return { key, value };
 }

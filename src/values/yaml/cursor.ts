@@ -1,4 +1,4 @@
-import type { CozyschemaError } from "../errors.js";
+import type { CozyschemaError } from "../../errors/errors.js";
 import { MAX_NESTING } from "../json.js";
 import { Anchors } from "./anchors.js";
 import {
@@ -15,7 +15,7 @@ import {
   SPACE,
   TAB,
 } from "./characters.js";
-import type { ScalarNode } from "./node.js";
+import type { EntrySpan, ScalarNode } from "./node.js";
 import { errorAt, type YamlSource } from "./source.js";
 
 /** Most texts match this to their end, which is much quicker to find out. */
@@ -38,12 +38,18 @@ export class Cursor {
   inFlow = false;
   anchors: Anchors;
   tagPrefixes: Map<string, string> | undefined = undefined;
+  /** Where the node that was read last is written. */
+  nodeStart = 0;
+  nodeEnd = 0;
+  /** Where each comment so far starts, if the source `keepsLayout`. */
+  readonly comments: number[] | undefined;
   private depth = 0;
 
   constructor(readonly source: YamlSource) {
     // Unlike `+`, this gives one flat string, which is quicker to read.
     this.text = [source.text, "\0"].join("");
     this.anchors = new Anchors(source);
+    this.comments = source.keepsLayout ? [] : undefined;
     const unprintable =
       COMMON_TEXT.exec(source.text)?.[0].length === source.text.length ? -1 : source.text.search(NOT_PRINTABLE);
     if (unprintable >= 0) throw this.error("a control character must be an escape in double quotes", unprintable);
@@ -103,6 +109,11 @@ export class Cursor {
     this.offset = REST_OF_LINE.lastIndex;
   }
 
+  skipComment(): void {
+    this.comments?.push(this.offset);
+    this.skipToLineEnd();
+  }
+
   /** Passes blanks, comments and line breaks, but not a tab that would count as indentation. */
   skipSpace(): void {
     const { text } = this;
@@ -112,7 +123,7 @@ export class Cursor {
       while (code === SPACE || (code === TAB && (this.inFlow || !this.canStartBlock))) code = text.charCodeAt(++offset);
       this.offset = offset;
       if (code === HASH) {
-        this.skipToLineEnd();
+        this.skipComment();
       } else if (isBreak(code)) {
         this.readBreak();
         this.canStartBlock = true;
@@ -132,8 +143,24 @@ export class Cursor {
     this.depth--;
   }
 
+  endNode(start: number, end: number): void {
+    this.nodeStart = start;
+    this.nodeEnd = end;
+  }
+
+  /** A list for the spans of a collection's entries, if the source `keepsLayout`. */
+  newSpans(): EntrySpan[] | undefined {
+    return this.source.keepsLayout ? [] : undefined;
+  }
+
+  /** The span of the entry whose value was read last. */
+  entrySpan(start: number, indicatorEnd = start): EntrySpan {
+    return { start, indicatorEnd, value: { start: this.nodeStart, end: this.nodeEnd } };
+  }
+
   scalar(style: ScalarNode["style"], text: string, offset: number, end: number): ScalarNode {
     this.anchors.nodeCount++;
+    this.endNode(offset, end);
     return { kind: "scalar", style, text, tag: undefined, offset, end };
   }
 

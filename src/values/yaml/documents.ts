@@ -3,7 +3,7 @@ import { readBlockNode } from "./block.js";
 import { readBlockScalar } from "./block-scalar.js";
 import { COLON, DASH, DOT, END, PERCENT, QUESTION } from "./characters.js";
 import { Cursor } from "./cursor.js";
-import type { YamlNode } from "./node.js";
+import type { Span, YamlNode } from "./node.js";
 import { readQuoted } from "./scalars.js";
 import type { YamlSource } from "./source.js";
 
@@ -17,6 +17,9 @@ interface YamlDocument {
   /** Its part of the text, with its markers and comments. Each starts where the one before it ends. */
   start: number;
   end: number;
+  rootSpan: Span;
+  /** Where its comments start. There are none unless the source `keepsLayout`. */
+  comments: number[];
 }
 
 export function readDocuments(source: YamlSource): YamlDocument[] {
@@ -25,8 +28,10 @@ export function readDocuments(source: YamlSource): YamlDocument[] {
   cursor.skipSpace();
   while (cursor.code() !== END) {
     const root = readDocument(cursor, documents.length === 0);
+    const rootSpan = { start: cursor.nodeStart, end: cursor.nodeEnd };
     while (cursor.code() === DOT && cursor.atDocumentMarker()) skipMarker(cursor);
-    documents.push({ root, start: documents.at(-1)?.end ?? 0, end: cursor.offset });
+    const comments = cursor.comments?.splice(0) ?? [];
+    documents.push({ root, start: documents.at(-1)?.end ?? 0, end: cursor.offset, rootSpan, comments });
   }
   return documents;
 }

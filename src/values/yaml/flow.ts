@@ -58,33 +58,41 @@ function assertStartsPlain(cursor: Cursor, code: number): void {
 
 function readFlowList(cursor: Cursor): ListNode {
   const list: ListNode = { kind: "list", items: [], offset: cursor.offset };
-  const wasInFlow = open(cursor);
+  const wasInFlow = open(cursor, list);
   while (hasEntry(cursor, list, CLOSE_BRACKET, list.items.length === 0)) {
     const offset = cursor.offset;
     const isExplicit = cursor.code() === QUESTION;
     const key = readFlowKey(cursor);
     const value = readFlowValue(cursor, offset, isExplicit);
-    if (!value && !isExplicit) list.items.push(key);
-    else list.items.push({ kind: "map", entries: [{ key, value: value ?? cursor.missingValue(offset) }], offset });
+    if (!value && !isExplicit) {
+      list.items.push(key);
+    } else {
+      list.items.push({ kind: "map", entries: [{ key, value: value ?? cursor.missingValue(cursor.nodeEnd) }], offset });
+      cursor.endNode(offset, cursor.nodeEnd);
+    }
+    list.spans?.push(cursor.entrySpan(offset));
   }
-  close(cursor, wasInFlow);
+  close(cursor, list, wasInFlow);
   return list;
 }
 
 function readFlowMap(cursor: Cursor): MapNode {
   const map: MapNode = { kind: "map", entries: [], offset: cursor.offset };
-  const wasInFlow = open(cursor);
+  const wasInFlow = open(cursor, map);
   while (hasEntry(cursor, map, CLOSE_BRACE, map.entries.length === 0)) {
     const offset = cursor.offset;
     const isExplicit = cursor.code() === QUESTION;
     const key = readFlowKey(cursor);
     map.entries.push({ key, value: readFlowValue(cursor, offset, isExplicit) ?? cursor.missingValue(cursor.offset) });
+    map.spans?.push(cursor.entrySpan(offset));
   }
-  close(cursor, wasInFlow);
+  close(cursor, map, wasInFlow);
   return map;
 }
 
-function open(cursor: Cursor): boolean {
+function open(cursor: Cursor, collection: MapNode | ListNode): boolean {
+  const spans = cursor.newSpans();
+  if (spans) collection.spans = spans;
   const wasInFlow = cursor.inFlow;
   cursor.enterCollection();
   cursor.inFlow = true;
@@ -92,10 +100,11 @@ function open(cursor: Cursor): boolean {
   return wasInFlow;
 }
 
-function close(cursor: Cursor, wasInFlow: boolean): void {
+function close(cursor: Cursor, collection: YamlNode, wasInFlow: boolean): void {
   cursor.leaveCollection();
   cursor.inFlow = wasInFlow;
   cursor.offset++;
+  cursor.endNode(collection.offset, cursor.offset);
 }
 
 function skipIndicator(cursor: Cursor): void {

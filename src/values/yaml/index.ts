@@ -5,7 +5,7 @@ import { nodeToValue } from "./values.js";
 
 export { readDocuments } from "./documents.js";
 export { locatePath, nodeAt } from "./locate.js";
-export type { MapNode, ScalarNode, YamlNode } from "./node.js";
+export type { EntrySpan, MapNode, ScalarNode, Span, YamlNode } from "./node.js";
 export { isMergeKey, resolveKey, resolveScalar } from "./resolve.js";
 export { errorAt } from "./source.js";
 export { mergedEntries, mergeValues, nodeToValue, parseValues } from "./values.js";

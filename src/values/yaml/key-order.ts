@@ -5,14 +5,17 @@ const LETTER = /^\p{L}/u;
 /**
  * The order of keys in Helm's YAML: punctuation, then numbers by size, then letters. In `toYamlPretty`, a letter that
  * follows a digit comes first instead.
+ * https://github.com/yaml/go-yaml/blob/v2.4.3/sorter.go
  */
 export function compareKeys(left: string, right: string, isPretty: boolean): number {
   let index = 0;
   while (index < left.length && left.codePointAt(index) === right.codePointAt(index)) index++;
   if (index === left.length || index === right.length) return left.length - right.length;
 
-  const [leftRest, rightRest] = [left.slice(index), right.slice(index)];
-  const [isLeftLetter, isRightLetter] = [LETTER.test(leftRest), LETTER.test(rightRest)];
+  const leftRest = left.slice(index);
+  const rightRest = right.slice(index);
+  const isLeftLetter = LETTER.test(leftRest);
+  const isRightLetter = LETTER.test(rightRest);
   if (isLeftLetter && isRightLetter) return compareStrings(leftRest, rightRest);
   if (isLeftLetter || isRightLetter) return isLeftLetter === (isPretty && isDigit(left, index - 1)) ? -1 : 1;
 
@@ -20,7 +23,8 @@ export function compareKeys(left: string, right: string, isPretty: boolean): num
   let before = index - 1;
   while (left[before] === "0") before--;
   const lead = isDigit(left, before) && (leftRest[0] === "0" || rightRest[0] === "0") ? "1" : "0";
-  const [leftDigits, rightDigits] = [leadingDigits(leftRest), leadingDigits(rightRest)];
+  const leftDigits = leadingDigits(leftRest);
+  const rightDigits = leadingDigits(rightRest);
   const difference = toInt64(lead + leftDigits) - toInt64(lead + rightDigits);
   return Number(difference) || leftDigits.length - rightDigits.length || compareStrings(leftRest, rightRest);
 }

@@ -1,4 +1,4 @@
-import type { Location } from "../errors.js";
+import type { Location } from "../../errors/errors.js";
 import type { Path } from "../path.js";
 import type { YamlNode } from "./node.js";
 import { resolveKey } from "./resolve.js";

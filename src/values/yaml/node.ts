@@ -20,10 +20,28 @@ export interface MapNode {
   /** In the order written, with repeated keys and `<<` left as they are. */
   entries: { key: YamlNode; value: YamlNode }[];
   offset: number;
+  /** One for each entry, if the source `keepsLayout`. The bare pair in `[a: b]` has none. */
+  spans?: EntrySpan[];
 }
 
 export interface ListNode {
   kind: "list";
   items: YamlNode[];
   offset: number;
+  /** One for each item, if the source `keepsLayout`. */
+  spans?: EntrySpan[];
+}
+
+/** Where a value is written, without its anchor and tag. For an alias, this is the `*name`. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** Where an entry of a map or an item of a list is written. */
+export interface EntrySpan {
+  start: number;
+  /** Just after the colon or the dash. In brackets it is `start`. */
+  indicatorEnd: number;
+  value: Span;
 }

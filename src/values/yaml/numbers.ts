@@ -37,7 +37,10 @@ export function formatFloat(float: number): string {
   return isModerate ? String(float) : float.toExponential().replace(/(?<=e[+-])\d$/, "0$&");
 }
 
-/** Helm names a float key by the fewest digits that tell it apart in single precision. */
+/**
+ * Helm names a float key by the fewest digits that tell it apart in single precision. See `convertToJSONableObject` in
+ * https://github.com/kubernetes-sigs/yaml/blob/v1.6.0/yaml.go
+ */
 export function formatFloatKey(float: number): string {
   const single = Math.fround(float);
   for (let digits = 1; digits <= 9 && single !== 0; digits++) {

@@ -52,7 +52,9 @@ export function applyProperties(cursor: Cursor, node: YamlNode, properties: Prop
 
 export function readAlias(cursor: Cursor): YamlNode {
   const offset = cursor.offset;
-  return cursor.anchors.follow(readName(cursor), offset);
+  const name = readName(cursor);
+  cursor.endNode(offset, cursor.offset);
+  return cursor.anchors.follow(name, offset);
 }
 
 function readName(cursor: Cursor): string {

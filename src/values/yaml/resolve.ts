@@ -1,3 +1,4 @@
+import { bytesOf, textOfBytes } from "../../host/index.js";
 import type { ScalarNode, YamlNode } from "./node.js";
 import { formatFloatKey, readFloat, readInteger } from "./numbers.js";
 import { errorAt, type YamlSource } from "./source.js";
@@ -23,7 +24,10 @@ export function resolvePlain(text: string): Scalar {
   return readInteger(text) ?? readFloat(text) ?? text;
 }
 
-/** The value of a scalar, by the rules of YAML 1.1 as Helm has them. With `source`, an error has a place. */
+/**
+ * The value of a scalar, by the rules of YAML 1.1 as Helm has them. With `source`, an error has a place.
+ * https://github.com/yaml/go-yaml/blob/v2.4.3/resolve.go
+ */
 export function resolveScalar(node: ScalarNode, source?: YamlSource): Scalar {
   const value = resolve(node, source);
   if (typeof value === "number" && !Number.isFinite(value)) {
@@ -77,5 +81,5 @@ function resolveTagged(tag: string, text: string): Scalar | undefined {
 }
 
 function decodeBase64(text: string): string | undefined {
-  return text.length % 4 === 0 && BASE64.test(text) ? Buffer.from(text, "base64").toString() : undefined;
+  return text.length % 4 === 0 && BASE64.test(text) ? textOfBytes(bytesOf(text, "base64")) : undefined;
 }

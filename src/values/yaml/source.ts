@@ -1,4 +1,4 @@
-import { CozyschemaError, locateOffset, type ErrorCode, type Location } from "../errors.js";
+import { CozyschemaError, locateOffset, type ErrorCode, type Location } from "../../errors/errors.js";
 
 /** The text that nodes were read from, which turns their offsets into places. */
 export interface YamlSource {
@@ -6,6 +6,8 @@ export interface YamlSource {
   file?: string | undefined;
   /** How many lines of the file come before `text`. */
   linesBefore?: number;
+  /** Whether to record where entries and comments are written, which only an edit of the text needs. */
+  keepsLayout?: boolean;
 }
 
 export function locateIn(source: YamlSource, offset: number): Location {

@@ -8,7 +8,9 @@ export function isTimestamp(text: string): boolean {
   const date = DATE.exec(text);
   if (!date) return false;
   // The calendar repeats every 400 years, and Date misreads years below 100.
-  const [year, month, day] = [2000 + (Number(date[1]) % 400), Number(date[2]), Number(date[3])];
+  const year = 2000 + (Number(date[1]) % 400);
+  const month = Number(date[2]);
+  const day = Number(date[3]);
   if (month < 1 || month > 12 || day < 1 || day > new Date(Date.UTC(year, month, 0)).getUTCDate()) return false;
   if (date[0] === text) return true;
   const time = TIME.exec(text.slice(date[0].length));

@@ -47,7 +47,10 @@ export function mergedEntries(map: MapNode, source?: YamlSource): MapNode["entri
   return entries;
 }
 
-/** Reads a values file as Helm does: later documents override earlier ones, map by map. */
+/**
+ * Reads a values file as Helm does: later documents override earlier ones, map by map.
+ * See `LoadValues` in https://github.com/helm/helm/blob/v4.1.1/pkg/chart/v2/loader/load.go
+ */
 export function parseValues(text: string, file?: string): Values {
   let values: Values | undefined;
   for (const source of splitAtSeparators(text, file)) {

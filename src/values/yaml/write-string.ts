@@ -3,7 +3,7 @@ import { resolvePlain } from "./resolve.js";
 import { isTimestamp } from "./timestamp.js";
 
 /** Where a string goes. */
-export interface Place {
+export interface StringPosition {
   column: number;
   /** The indentation of any further lines. */
   indent: number;
@@ -21,7 +21,7 @@ const ESCAPED = /[^ !#-[\]-~\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/
 const ESCAPE_LETTERS = new Map([...NAMED_ESCAPES].map(([letter, character]) => [character, letter]));
 
 /** A string in the style that Helm picks for it. Only a block may end in a line break. */
-export function writeString(text: string, place: Place): string {
+export function writeString(text: string, place: StringPosition): string {
   if (WORD.test(text)) return resolvePlain(text) === text ? text : `"${text}"`;
   if (NEEDS_ESCAPE.test(text) || (text.includes("\t") && !canHoldTabs(text, place))) return doubleQuote(text, place);
   if (text.includes("\n")) return text.endsWith(" ") ? doubleQuote(text, place) : writeBlock(text, place.indent);
@@ -35,7 +35,7 @@ export function writeString(text: string, place: Place): string {
 }
 
 /** A tab that starts a block would be read as indentation. */
-function canHoldTabs(text: string, place: Place): boolean {
+function canHoldTabs(text: string, place: StringPosition): boolean {
   return place.allowsTabs && text.includes("\n") && !text.startsWith("\t");
 }
 
@@ -46,7 +46,7 @@ function writeBlock(text: string, indent: number): string {
   return `|${statedIndent}${chomping}\n${text.replace(/^(?=.)/gm, " ".repeat(indent))}`;
 }
 
-function doubleQuote(text: string, place: Place): string {
+function doubleQuote(text: string, place: StringPosition): string {
   // After a leading byte order mark, Helm escapes every character.
   return fold(`"${text.replace(text.startsWith("\ufeff") ? /./gsu : ESCAPED, escape)}"`, place, true);
 }
@@ -62,7 +62,7 @@ function escape(character: string): string {
 }
 
 /** Breaks a written scalar at spaces. A space next to a quote stays, as does a run of them unless it can be escaped. */
-function fold(written: string, { column, indent, width }: Place, canEscape: boolean): string {
+function fold(written: string, { column, indent, width }: StringPosition, canEscape: boolean): string {
   if (column + written.length <= width) return written;
   const isQuoted = canEscape || written.startsWith("'");
   let folded = "";

@@ -1,9 +1,10 @@
+import { utf8Length } from "../../host/index.js";
 import { isMap, type Value, type Values } from "../value.js";
 import { compareKeys } from "./key-order.js";
 import { formatFloat } from "./numbers.js";
 import { writeString } from "./write-string.js";
 
-interface WriteOptions {
+interface YamlWriteOptions {
   /** Set it to false to keep the order that maps have. */
   sortKeys?: boolean;
   /** The layout of Helm's `toYamlPretty`: lists are indented, and long lines stay whole. */
@@ -17,7 +18,7 @@ const LINE_WIDTH = 80;
 const MAX_KEY_BYTES = 128;
 
 /** Writes a value as Helm's `toYaml` does, with a final line break. Reading the text gives the value back. */
-export function writeYaml(value: Value, options: WriteOptions = {}): string {
+export function writeYaml(value: Value, options: YamlWriteOptions = {}): string {
   return isBlock(value) ? writeBlock(value, 0, options) : writeLeaf(value, 0, 2, options);
 }
 
@@ -27,7 +28,7 @@ function isBlock(value: Value): value is Value[] | Values {
 }
 
 /** Whole lines, but for the indentation of the first. */
-function writeBlock(value: Value[] | Values, indent: number, options: WriteOptions): string {
+function writeBlock(value: Value[] | Values, indent: number, options: YamlWriteOptions): string {
   const margin = " ".repeat(indent);
   if (Array.isArray(value)) return value.map((item) => writeAfter("-", item, indent, options)).join(margin);
   const entries = Object.entries(value);
@@ -35,8 +36,8 @@ function writeBlock(value: Value[] | Values, indent: number, options: WriteOptio
   return entries.map(([key, item]) => writeEntry(key, item, indent, options)).join(margin);
 }
 
-function writeEntry(key: string, value: Value, indent: number, options: WriteOptions): string {
-  if (/[\n\r\x85\u2028\u2029]/.test(key) || Buffer.byteLength(key) > MAX_KEY_BYTES) {
+function writeEntry(key: string, value: Value, indent: number, options: YamlWriteOptions): string {
+  if (/[\n\r\x85\u2028\u2029]/.test(key) || utf8Length(key) > MAX_KEY_BYTES) {
     return writeAfter("?", key, indent, options) + " ".repeat(indent) + writeAfter(":", value, indent, options);
   }
   const isMerge = key === "<<" && !options.bareMergeKey;
@@ -46,12 +47,12 @@ function writeEntry(key: string, value: Value, indent: number, options: WriteOpt
   return `${name}:\n${" ".repeat(inner)}${writeBlock(value, inner, options)}`;
 }
 
-function writeAfter(indicator: string, value: Value, indent: number, options: WriteOptions): string {
+function writeAfter(indicator: string, value: Value, indent: number, options: YamlWriteOptions): string {
   const inner = indent + 2;
   return `${indicator} ${isBlock(value) ? writeBlock(value, inner, options) : writeLeaf(value, inner, inner, options)}`;
 }
 
-function writeLeaf(value: Value, column: number, indent: number, { pretty = false }: WriteOptions): string {
+function writeLeaf(value: Value, column: number, indent: number, { pretty = false }: YamlWriteOptions): string {
   if (typeof value === "string") {
     const written = writeString(value, { column, indent, width: pretty ? Infinity : LINE_WIDTH, allowsTabs: pretty });
     return "\n\u2028\u2029".includes(written.slice(-1)) ? written : `${written}\n`;

@@ -5,6 +5,7 @@ import { parseJson } from "../../../src/values/json.js";
 import { parseValues, parseYamlDocuments } from "../../../src/values/yaml/index.js";
 import { conformancePath, scratchFolder } from "../../support/files.js";
 import { cozyschema } from "../../support/run.js";
+import { object, scratchPackage, versionFile } from "../packages.js";
 
 const application = (spec, { kind = "Postgres", version = "v1alpha1" } = {}) =>
   `apiVersion: apps.cozystack.io/${version}\nkind: ${kind}\nmetadata:\n  name: db\n${spec}`;
@@ -101,6 +102,14 @@ describe("manifests", () => {
   });
 });
 
+test("a typed list has the version of its items, in any group", async () => {
+  const item = { apiVersion: "example.org/v1alpha1", kind: "Postgres", metadata: { name: "a" }, spec: {} };
+  const input = JSON.stringify({ apiVersion: item.apiVersion, kind: "PostgresList", items: [item] });
+  const { stdout, stderr } = await convert("- --group example.org -o json", {}, { input });
+  const apiVersion = "example.org/v1";
+  expect([stderr, parseJson(stdout)]).toMatchObject(["", { apiVersion, items: [{ apiVersion }] }]);
+});
+
 describe("--in-place", () => {
   test("keeps comments and adds no defaults, and a second run changes nothing", async () => {
     const spec = "spec:\n  # why\n  replicas: 2 # pinned\n  users:\n    alice:\n      password: 'x'\n";
@@ -118,7 +127,12 @@ describe("--in-place", () => {
       "postgresql: {parameters: {max_connections: 200}}",
       { maxConnections: 200 },
     ],
-    ["a stated default under its new name", "seaweedfs-volume", "replicas: 2", { volume: { replicas: 2 } }],
+    [
+      "a stated default under its new name",
+      "seaweedfs-volume",
+      "replicas: 2\nstorageClass: a",
+      { volume: { replicas: 2, storageClass: "a" } },
+    ],
     ["a default that differs between the versions", "rabbitmq-version", "{}", { version: "v3.13" }],
     ["a null that means the default", "postgres", "resources:\nusers: {}", { resources: null, users: [] }],
   ])("writes %s", async (_, name, text, values) => {
@@ -217,5 +231,19 @@ test.each([
     code: 1,
     stdout: "",
     stderr: expect.stringContaining(message),
+  });
+});
+
+test("a loss that is declared further along a chain counts", async () => {
+  const field = (name) => object({ [name]: { type: "string" } });
+  const dir = scratchPackage({
+    "api/v1.yaml": versionFile("v1", field("a"), { conversion: { target: "v2", rules: [{ move: "a", to: "b" }] } }),
+    "api/v2.yaml": versionFile("v2", field("b"), { conversion: { rules: [{ drop: "b", reason: "Unused." }] } }),
+    "api/v3.yaml": versionFile("v3", field("c"), { storage: true }),
+  });
+  expect(await cozyschema(["convert", dir, "-", "--sparse"], { input: "a: x\n" })).toEqual({
+    code: 0,
+    stdout: "{}\n",
+    stderr: "warning: <stdin>:1:1: a is not kept in v3: Unused.\n",
   });
 });

@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { parseValues } from "../../../src/values/yaml/index.js";
 import { scratchFolder } from "../../support/files.js";
 import { cozyschema } from "../../support/run.js";
 
@@ -47,4 +48,19 @@ test("a plain CRD gets a new version, a drafted conversion and converted objects
   expect((await run("convert . -", widget("v1", "port: x"))).stderr).toContain(
     "<stdin>:5:3: invalid in v1: spec.port:",
   );
+});
+
+test("an object keeps what a version cannot express in its annotation, and pins a default that changes", async () => {
+  const original = widget("v1", "host: a");
+  const cwd = scratchFolder({ "crd.yaml": crd, "w.yaml": original });
+  const run = (line) => cozyschema(line.split(" "), { cwd });
+  const read = (file) => readFileSync(join(cwd, file), "utf8");
+  await run("init . --crd crd.yaml");
+  await run("bump . v2");
+  writeFileSync(join(cwd, "api/v2.yaml"), read("api/v2.yaml").replace("host:", "zone:").replace("80", "8080"));
+
+  expect((await run("convert . w.yaml --in-place")).stderr).toContain("spec.host is dropped");
+  expect(parseValues(read("w.yaml")).spec).toEqual({ port: 80 });
+  expect(await run("convert . w.yaml --to v1 --in-place")).toMatchObject({ code: 0, stderr: "" });
+  expect(parseValues(read("w.yaml"))).toEqual({ ...parseValues(original), spec: { host: "a", port: 80 } });
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { compareSchemas } from "../../../src/authoring/diff/compare-schemas.js";
-import { compileSchema } from "../../../src/schema/index.js";
+import { compileStructuralSchema } from "../../../src/schema/index.js";
 
 const object = (properties, rest = {}) => ({ type: "object", properties, ...rest });
 const text = (rest = {}) => ({ type: "string", ...rest });
@@ -10,7 +10,7 @@ const map = (additionalProperties) => ({ type: "object", additionalProperties })
 const rule = (message) => ({ "x-kubernetes-validations": [{ rule: "self != ''", message }] });
 
 function compare(before, after) {
-  const [from, to] = [before, after].map((a) => compileSchema(object({ a }), { dialect: "helm" }).root);
+  const [from, to] = [before, after].map((a) => compileStructuralSchema(object({ a }), { dialect: "helm" }).root);
   return compareSchemas(from, to);
 }
 
@@ -75,4 +75,9 @@ test("a change says where it is in the later schema", () => {
       schemaPath: ["properties", "a", "items", "properties", "b"],
     },
   ]);
+});
+
+test("the keyword not is quoted, so that its change does not read as a denial", () => {
+  const [change] = compare(integer(), integer({ not: { enum: [0] } }));
+  expect(change.message).toBe('"not" changes from nothing to {"enum":[0]}');
 });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { CozyschemaError } from "../../../src/values/errors.js";
+import { CozyschemaError } from "../../../src/errors/errors.js";
 import { MAX_NESTING } from "../../../src/values/json.js";
 import { locatePath, parseValues, parseYamlDocuments, parseYamlNodes } from "../../../src/values/yaml/index.js";
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { cp, mkdir, readlink } from "node:fs/promises";
 import { join, posix } from "node:path";
-import { CozyschemaError } from "../../../values/errors.js";
+import { CozyschemaError } from "../../../errors/errors.js";
 import { runProgram } from "../program.js";
 
 const LINK_MODE = "120000";
@@ -9,8 +9,14 @@ const LINK_MODE = "120000";
 /**
  * Writes a package as it was at a git revision into a scratch folder, along with what its links led to then, and
  * gives its folder there. Gives nothing if it did not exist yet. The repository and its index are left alone.
+ * `only` is a path from the package's folder to write instead of that folder.
  */
-export async function checkOutPackage(dir: string, ref: string, scratch: string): Promise<string | undefined> {
+export async function checkOutPackage(
+  dir: string,
+  ref: string,
+  scratch: string,
+  only = ".",
+): Promise<string | undefined> {
   const env = { GIT_INDEX_FILE: join(scratch, "index") };
   const git = async (cwd: string, args: string[], input = ""): Promise<string> => {
     const { succeeded, stdout, stderr } = await runProgram("git", args, { cwd, env, input });
@@ -29,7 +35,8 @@ export async function checkOutPackage(dir: string, ref: string, scratch: string)
 
   const root = join(scratch, "old");
   await mkdir(root);
-  const wanted = new Set([prefix.replace(/\/$/, "")]);
+  // The set grows while it is walked: each link that is written adds its target.
+  const wanted = new Set([posix.join(prefix, only).replace(/^\.$|\/$/, "")]);
   const written = new Set<string>();
   for (const place of wanted) {
     const inside = entries.filter(({ path }) => place === "" || path === place || path.startsWith(`${place}/`));
@@ -48,7 +55,8 @@ export async function checkOutPackage(dir: string, ref: string, scratch: string)
 }
 
 /** Dependencies that Helm downloads are seldom in git. The old chart then renders with the present ones. */
-export async function lendDependencies(from: string, to: string): Promise<void> {
-  const [present, old] = [join(from, "charts"), join(to, "charts")];
+export async function copyMissingDependencies(from: string, to: string): Promise<void> {
+  const present = join(from, "charts");
+  const old = join(to, "charts");
   if (existsSync(present) && !existsSync(old)) await cp(present, old, { recursive: true });
 }

@@ -1,5 +1,5 @@
 import type { Converter, Version } from "../../../conversion/types.js";
-import type { Location } from "../../../values/errors.js";
+import type { Location } from "../../../errors/errors.js";
 import { compareSchemas } from "../../diff/compare-schemas.js";
 import type { CheckFinding } from "../finding.js";
 
@@ -34,12 +34,12 @@ function compareVersion(before: Version, after: Version, ref: string): CheckFind
   return findings;
 }
 
-/** A version retires in two releases: first it is not served, then it goes. */
+/** A version is retired in two steps: first it is not served, then it goes. */
 function dropped({ name, served, storage }: Version, location: Location, ref: string): CheckFinding {
   const isInUse = served || storage;
   const advice = isInUse
     ? `it was in use at ${ref}, so keep it with a conversion, and served: false if need be`
     : "make sure that no cluster has one";
-  const message = `${name} is dropped, so releases stored in it have no conversion path; ${advice}`;
+  const message = `${name} is dropped, so whatever is stored in it has no conversion path; ${advice}`;
   return { severity: isInUse ? "error" : "warning", rule: "breaking", location, message };
 }

@@ -6,8 +6,8 @@ import { FIRST_VERSION } from "../../../definitions/definition.js";
 import { FieldReader } from "../../../definitions/field-reader.js";
 import { type OpenPackage, openPackage } from "../../../definitions/package.js";
 import { readVersionSource } from "../../../definitions/version-source.js";
-import { CozyschemaError } from "../../../values/errors.js";
-import { chartSchema } from "../../init/chart-schema.js";
+import { CozyschemaError } from "../../../errors/errors.js";
+import { chartSchema, optionsBehind } from "../../init/chart-schema.js";
 import { checkOutPackage } from "./checkout.js";
 
 /** A package as it was at a git revision. */
@@ -26,7 +26,8 @@ export async function openOldPackage(pkg: OpenPackage, ref: string, scratch: str
     // A schema that is only inferred from values.yaml promised nothing, so the present one stands in for it.
     const name = pkg.converter.legacyDefault ?? FIRST_VERSION;
     const present = pkg.versions.find((version) => version.name === name)?.schema;
-    const schema = existsSync(join(dir, "values.schema.json")) || !present ? (await chartSchema(dir)).schema : present;
+    const hadSchema = existsSync(join(dir, "values.schema.json"));
+    const schema = hadSchema || !present ? (await chartSchema(dir, optionsBehind(present, pkg))).schema : present;
     const fields = new FieldReader({ name, storage: true, schema }, () => ({}));
     return { ref, dir, converter: createConverter([readVersionSource(fields, "name", true)]) };
   } catch (error) {

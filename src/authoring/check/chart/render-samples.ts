@@ -1,12 +1,17 @@
-import type { Converter } from "../../../conversion/types.js";
+import type { OpenPackage } from "../../../definitions/package.js";
 import { type CheckFinding, findingFrom } from "../finding.js";
-import { type Sample, storageForm } from "../samples.js";
-import { type ReleaseSettings, renderChart } from "./helm.js";
+import type { Sample } from "../round-trip/trip-sample.js";
+import { storageForm, withoutStamp } from "../samples.js";
+import { adviceOn, type HelmTemplateSettings, renderChart } from "./helm.js";
 
 /** Renders each sample as the chart would get it. */
 export async function renderSamples(
   samples: readonly Sample[],
-  { converter, chartDir, settings }: { converter: Converter; chartDir: string; settings: ReleaseSettings },
+  {
+    pkg: { converter, mode },
+    chartDir,
+    settings,
+  }: { pkg: OpenPackage; chartDir: string; settings: HelmTemplateSettings },
 ): Promise<CheckFinding[]> {
   const findings: CheckFinding[] = [];
   for (const sample of samples) {
@@ -18,11 +23,11 @@ export async function renderSamples(
       findings.push({ ...findingFrom(error, "render", location), location });
       continue;
     }
-    const rendering = await renderChart(chartDir, values, settings);
+    const rendering = await renderChart(chartDir, mode === "standalone" ? withoutStamp(values) : values, settings);
     if ("manifests" in rendering) continue;
     const details = rendering.failure.split("\n");
     if (/\b_[a-z]\w*/.test(rendering.failure) && settings.valuesFiles.length === 0) {
-      details.push("If the chart needs platform values such as _cluster, give them with --values.");
+      details.push(adviceOn(rendering.failure));
     }
     const message = `helm template fails on this sample as ${converter.storageVersion} values`;
     findings.push({ severity: "error", rule: "render", location, message, details });

@@ -1,8 +1,8 @@
 import { isReservedKey } from "../../../conversion/fields.js";
-import { compileSchema } from "../../../schema/index.js";
+import { compileStructuralSchema } from "../../../schema/index.js";
 import { UNION, VALIDATIONS } from "../../../schema/keywords.js";
 import type { CompiledSchema, SchemaNode } from "../../../schema/types.js";
-import { unlessRefused } from "../../../values/errors.js";
+import { unlessRefused } from "../../../errors/errors.js";
 import { canonicalJson } from "../../../values/json.js";
 import { listAt, valueAt } from "../../../values/path.js";
 import { clone, isMap, setOwn, type Value, type Values } from "../../../values/value.js";
@@ -16,15 +16,20 @@ const ATTEMPTS = 25;
 const DENSITIES = [0.15, 0.5, 0.8, 0.8, 1];
 const SIZES = [0, 1, 1, 1, 2, 2, 2, 3, 3, 5];
 /** Bounds one value, since lists of lists multiply. */
-const MOST_OPTIONAL_PARTS = 400;
+const MAX_OPTIONAL_PARTS = 400;
 const FREE_VALUES: Value[] = [...AWKWARD_STRINGS.slice(0, 16), 0, 1, 0.5, false, true, [], ["b", "a"], {}, { a: 0 }];
 const JOINT_KEYWORDS = [VALIDATIONS, "allOf", "anyOf", "oneOf", "not", "minProperties", "maxProperties"];
+
+interface ScalarPool {
+  all: Value[];
+  draw: () => Value | undefined;
+}
 
 /** Makes values that a schema admits, leaning on edge cases. They are sparse: defaults are not filled in. */
 export class ValueGenerator {
   /** Nodes for which no valid value was ever found, so nothing that was generated sets them. */
   readonly #unreached = new Map<SchemaNode, boolean>();
-  readonly #scalars = new Map<SchemaNode, { all: Value[]; draw: () => Value | undefined }>();
+  readonly #scalars = new Map<SchemaNode, ScalarPool>();
   readonly #checkers = new Map<SchemaNode, CompiledSchema | undefined>();
   readonly #drawKey: () => string | undefined;
   readonly #drawLongSize: () => number | undefined;
@@ -36,15 +41,15 @@ export class ValueGenerator {
     private readonly hints: Hints,
     private readonly random: Random,
   ) {
-    this.#drawKey = random.deck([...AWKWARD_STRINGS, ...hints.strings]);
-    this.#drawLongSize = random.deck(hints.sizes);
+    this.#drawKey = random.drawInTurn([...AWKWARD_STRINGS, ...hints.strings]);
+    this.#drawLongSize = random.drawInTurn(hints.sizes);
   }
 
   /** Nothing when the schema's rules defeated every attempt. */
   next(): Values | undefined {
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       this.#density = this.random.pick(DENSITIES) ?? 1;
-      this.#partsLeft = MOST_OPTIONAL_PARTS;
+      this.#partsLeft = MAX_OPTIONAL_PARTS;
       const entries = Object.entries(this.#object(this.schema.root, this.#density));
       const values = Object.fromEntries(entries.filter(([key]) => !isReservedKey(key)));
       if (this.schema.admit(values).errors.length === 0) return values;
@@ -59,6 +64,15 @@ export class ValueGenerator {
   /** The scalars that a node admits, simplest first. */
   scalarsOf(node: SchemaNode): readonly Value[] {
     return this.#scalarPool(node).all;
+  }
+
+  /** Keeps to those of a node's scalars that pass a test, if some do and some do not. Says whether that was so. */
+  restrict(node: SchemaNode, isKept: (value: Value) => boolean): boolean {
+    const { all } = this.#scalarPool(node);
+    const kept = all.filter(isKept);
+    const isNarrower = kept.length > 0 && kept.length < all.length;
+    if (isNarrower) this.#scalars.set(node, this.#poolOf(kept));
+    return isNarrower;
   }
 
   #value(node: SchemaNode | undefined): Value | undefined {
@@ -77,7 +91,7 @@ export class ValueGenerator {
       // Rules such as "exactly one of these" need another density than the rest of the value has.
       const density = attempt === 0 ? this.#density : (this.random.pick([0.5, 1 / (node.properties.size || 1)]) ?? 1);
       const value = node.type === "array" ? this.#list(node) : this.#object(node, density);
-      if (isComplete(node, value) && (!hasJointRules || this.#admits(node, value))) return value;
+      if (meetsMinimum(node, value) && (!hasJointRules || this.admits(node, value))) return value;
     }
     return node.default === undefined ? undefined : clone(node.default);
   }
@@ -132,27 +146,30 @@ export class ValueGenerator {
     return size;
   }
 
-  #scalarPool(node: SchemaNode): { all: Value[]; draw: () => Value | undefined } {
+  #scalarPool(node: SchemaNode): ScalarPool {
     let pool = this.#scalars.get(node);
     if (pool === undefined) {
-      const all = scalarCandidates(node, this.hints, this.random).filter((value) => this.#admits(node, value));
-      const drawAny = this.random.deck(all);
-      // Faults that take two fields, or two items, need the plain values to meet often.
-      const plain = all.slice(0, 4);
-      pool = { all, draw: () => (this.random.chance(0.25) ? this.random.pick(plain) : drawAny()) };
+      pool = this.#poolOf(scalarCandidates(node, this.hints, this.random).filter((value) => this.admits(node, value)));
       this.#scalars.set(node, pool);
     }
     return pool;
   }
 
+  #poolOf(all: Value[]): ScalarPool {
+    const drawAny = this.random.drawInTurn(all);
+    // Faults that take two fields, or two items, need the plain values to meet often.
+    const plain = all.slice(0, 4);
+    return { all, draw: () => (this.random.chance(0.25) ? this.random.pick(plain) : drawAny()) };
+  }
+
   /** Checks a part on its own. Where its schema cannot stand alone, the check of the whole value decides. */
-  #admits(node: SchemaNode, value: Value): boolean {
+  admits(node: SchemaNode, value: Value): boolean {
     if (!this.#checkers.has(node)) this.#checkers.set(node, compilePart(node));
     return (this.#checkers.get(node)?.admit({ part: value }).errors.length ?? 0) === 0;
   }
 }
 
-function isComplete(node: SchemaNode, value: Values | Value[]): boolean {
+function meetsMinimum(node: SchemaNode, value: Values | Value[]): boolean {
   if (Array.isArray(value)) return value.length >= Number(node.source.minItems ?? 0);
   return listAt(node.source, "required").every(
     (key) => typeof key !== "string" || Object.hasOwn(value, key) || node.properties.get(key)?.default !== undefined,
@@ -160,5 +177,5 @@ function isComplete(node: SchemaNode, value: Values | Value[]): boolean {
 }
 
 function compilePart({ source, dialect }: SchemaNode): CompiledSchema | undefined {
-  return unlessRefused(() => compileSchema({ type: "object", properties: { part: source } }, { dialect }));
+  return unlessRefused(() => compileStructuralSchema({ type: "object", properties: { part: source } }, { dialect }));
 }

@@ -2,12 +2,18 @@ import { descendants } from "../../../schema/node.js";
 import type { SchemaNode } from "../../../schema/types.js";
 import { canonicalJson } from "../../../values/json.js";
 
-const MOST_CONSTANTS = 60;
+const MAX_CONSTANTS = 60;
 /** Lists and maps reach this size without a hint. It is past ten, where sorting positions as text goes wrong. */
 const LONG_SIZE = 12;
 /** A larger number in a template is a port or a unit, and seldom a limit on the size of a list. */
-const MOST_TEMPLATE_SIZE = 256;
-const MOST_SCHEMA_SIZE = 1024;
+const MAX_TEMPLATE_SIZE = 256;
+const MAX_SCHEMA_SIZE = 1024;
+
+/** Strings for a conversion that parses amounts, which would refuse nearly all the others. */
+const AMOUNTS = [
+  { mention: /duration/i, examples: ["5m", "0s", "90s", "1h30m", "1m0s", "1500ms", "-1s"] },
+  { mention: /quantity/i, examples: ["1Gi", "1024Mi", "1G", "500m", "1.5Gi", "2"] },
+];
 
 /** What a conversion treats in a special way. A value at or just past such a constant takes another branch. */
 export interface Hints {
@@ -27,11 +33,14 @@ export function hintsFor(templates: readonly string[], own: SchemaNode, other: S
     return [...new Set([...limitsIn(other, keywords)].flatMap(([place, limit]) => (shared.has(place) ? [] : [limit])))];
   };
   const sizes = [
-    ...integers.filter((size) => size <= MOST_TEMPLATE_SIZE + 1),
-    ...newLimits("maxItems", "maxProperties").flatMap((limit) => (limit <= MOST_SCHEMA_SIZE ? [limit + 1] : [])),
+    ...integers.filter((size) => size <= MAX_TEMPLATE_SIZE + 1),
+    ...newLimits("maxItems", "maxProperties").flatMap((limit) => (limit <= MAX_SCHEMA_SIZE ? [limit + 1] : [])),
   ];
   return {
-    strings,
+    strings: [
+      ...strings,
+      ...AMOUNTS.flatMap(({ mention, examples }) => (mention.test(templates.join()) ? examples : [])),
+    ],
     integers: [...integers, ...newLimits("minimum", "maximum").filter(Number.isSafeInteger).flatMap(withNeighbours)],
     lengths: [...integers.filter((length) => length > LONG_SIZE), ...newLimits("maxLength").map((limit) => limit + 1)],
     sizes: [LONG_SIZE, ...new Set(sizes.filter((size) => size > LONG_SIZE))],
@@ -46,8 +55,8 @@ export function constantsIn(sources: readonly string[]): Pick<Hints, "strings" |
   );
   const integers = [...text.matchAll(/(?<![\w.])-?\d{1,15}\b/g)].map(([digits]) => Number(digits));
   return {
-    strings: [...new Set(strings)].slice(0, MOST_CONSTANTS),
-    integers: [...new Set(integers)].slice(0, MOST_CONSTANTS).flatMap(withNeighbours),
+    strings: [...new Set(strings)].slice(0, MAX_CONSTANTS),
+    integers: [...new Set(integers)].slice(0, MAX_CONSTANTS).flatMap(withNeighbours),
   };
 }
 

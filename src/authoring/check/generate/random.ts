@@ -9,7 +9,8 @@ export class Random {
   /** A whole number from 0 up to, but not including, `limit`. */
   below(limit: number): number {
     // A Weyl sequence, scrambled with the finalizer of MurmurHash3.
-    let bits = (this.#state = (this.#state + 0x9e3779b9) | 0);
+    this.#state = (this.#state + 0x9e3779b9) | 0;
+    let bits = this.#state;
     bits = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
     bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
     return Math.floor((((bits ^ (bits >>> 16)) >>> 0) / 2 ** 32) * limit);
@@ -24,7 +25,7 @@ export class Random {
   }
 
   /** Draws without putting back, and starts again when nothing is left, so that every item has its turn soon. */
-  deck<T>(items: readonly T[]): () => T | undefined {
+  drawInTurn<T>(items: readonly T[]): () => T | undefined {
     let left: T[] = [];
     return () => {
       if (left.length === 0) left = [...items];

@@ -44,15 +44,15 @@ const POSIX_CLASSES: Record<string, string> = {
   xdigit: "0-9A-Fa-f",
 };
 const STRINGS_PER_PATTERN = 40;
-const LONGEST_STRING = 5000;
+const MAX_STRING_LENGTH = 5000;
 /** More would crowd out the other candidates. */
-const MOST_HINTED_LENGTHS = 9;
+const MAX_HINTED_LENGTHS = 9;
 
 /** Strings that are likely to meet a schema's format, pattern and lengths. The caller keeps those that do. */
 export function stringsFor(schema: Values, hintedLengths: readonly number[], random: Random): string[] {
   const { format, pattern, minLength, maxLength } = schema;
-  const lengths = [minLength, maxLength, ...hintedLengths.slice(-MOST_HINTED_LENGTHS)].filter(
-    (n): n is number => typeof n === "number" && n <= LONGEST_STRING,
+  const lengths = [minLength, maxLength, ...hintedLengths.slice(-MAX_HINTED_LENGTHS)].filter(
+    (n): n is number => typeof n === "number" && n <= MAX_STRING_LENGTH,
   );
   const matches = typeof pattern === "string" ? stringsMatching(pattern, random) : [];
   const seeds = ["a", "aB", "1", ...matches.filter((match) => match !== "").slice(0, 5)];

@@ -1,48 +1,82 @@
-import type { Converter, Version } from "../../../conversion/types.js";
-import { CozyschemaError, type FieldError } from "../../../values/errors.js";
-import { isEqual, type Values } from "../../../values/value.js";
-import { fieldOf, pathOfError } from "../../fields.js";
-import { type Change, changesBetween } from "./changes.js";
+import type { Converter } from "../../../conversion/types.js";
+import { RULES_NOT_CHECKED } from "../../../schema/validation/validator.js";
+import { CozyschemaError, type FieldError } from "../../../errors/errors.js";
+import { stringifyJson } from "../../../values/json.js";
+import type { Path } from "../../../values/path.js";
+import { filterKeys, isEqual, type Values } from "../../../values/value.js";
+import { pathOfError } from "../../../schema/paths.js";
+import { fieldOf } from "../../fields.js";
+import { type Hints, hintsFor } from "../generate/hints.js";
+import { type TripChange, changesBetween } from "./changes.js";
+import { type TripRoute, startsInOlder } from "./route.js";
 
-/** From one version to its neighbour and back. `owner` is the one of the two that declares the conversion. */
-export interface Route {
-  start: Version;
-  via: Version;
-  owner: Version;
+const VALUE_KEYS = ["values", "back", "value", "shown", "unit", "separator"];
+
+/** What the schema of `via` says against the values that it got. */
+export interface SchemaRefusal {
+  kind: "invalid";
+  field: string;
+  refusedPath: Path;
+  error: FieldError;
 }
 
-export type Fault =
-  | Change
-  | { kind: "failed"; field: ""; error: CozyschemaError }
-  | { kind: "invalid"; field: string; error: FieldError };
+export type TripFailure = TripChange | SchemaRefusal | { kind: "failed"; field: ""; error: CozyschemaError };
 
 export interface Trip {
-  faults: Fault[];
+  faults: TripFailure[];
   /** The direction that is to blame for the changes: the first if it made different values alike. */
   blame: () => "to" | "from";
 }
 
-/** Takes values there and back through the templates alone, with nothing preserved to cover for them. */
-export function makeTrip(converter: Converter, { start, via, owner }: Route, input: Values): Trip {
+/** Takes values there and back through the rules and templates alone, with nothing preserved to cover for them. */
+export function makeTrip(converter: Converter, route: TripRoute, input: Values): Trip {
+  const { start, via, owner } = route;
   const there = { from: start.name, to: via.name };
+  const back = { from: via.name, to: start.name };
   const [first, second] = owner === start ? (["to", "from"] as const) : (["from", "to"] as const);
-  const faults: Fault[] = [];
+  const faults: TripFailure[] = [];
   try {
     const before = converter.project(input, { from: start.name, to: start.name });
     const between = converter.project(before, there);
     for (const error of via.compiled.validate(between)) {
-      const { root } = via.compiled;
-      faults.push({ kind: "invalid", field: fieldOf(root, pathOfError(root, error.field, between)), error });
+      // That the CEL rules were skipped follows from the other errors.
+      if (error.message === RULES_NOT_CHECKED) continue;
+      const refusedPath = pathOfError(via.compiled.root, error.field, between);
+      faults.push({ kind: "invalid", field: fieldOf(via.compiled.root, refusedPath), refusedPath, error });
     }
-    const after = converter.project(between, { from: via.name, to: start.name });
+    const after = converter.project(between, back);
     const blame = (): "to" | "from" => {
-      const { faults: again } = makeTrip(converter, { start, via, owner }, after);
+      const { faults: again } = makeTrip(converter, route, after);
       const fails = again.some(({ kind }) => kind === "failed");
       return !fails && isEqual(converter.project(after, there), between) ? first : second;
     };
-    return { faults: [...faults, ...changesBetween(before, after, { start, via })], blame };
+    const changes = changesBetween(before, after, route);
+    return { faults: [...faults, ...changes], blame };
   } catch (error) {
     if (!(error instanceof CozyschemaError)) throw error;
     return { faults: [...faults, { kind: "failed", field: "", error }], blame: () => first };
   }
+}
+
+export function hintsOf({ start, via, owner: { conversion } }: TripRoute): Hints {
+  // The paths of rules would only crowd out the values that they treat in a special way.
+  const rules = conversion.rules.map(({ fields }) =>
+    stringifyJson(filterKeys(fields, (key) => VALUE_KEYS.includes(key))),
+  );
+  return hintsFor([conversion.to ?? "", conversion.from ?? "", ...rules], start.compiled.root, via.compiled.root);
+}
+
+/**
+ * How much a fault matters. A newer version may say more than an older one: that is kept through edits, and is no
+ * loss. It may then also show a value that the older schema would not accept, though never one of the wrong shape.
+ */
+export function severityOf(route: TripRoute, fault: TripFailure): "error" | "warning" | undefined {
+  if (fault.kind === "failed") return "error";
+  const isStrict = startsInOlder(route);
+  if (fault.kind === "invalid") {
+    const hasWrongShape = ["FieldValueTypeInvalid", "FieldValueRequired"].includes(fault.error.reason);
+    return isStrict || route.start === route.owner || hasWrongShape ? "error" : "warning";
+  }
+  if (!isStrict) return undefined;
+  return fault.kind === "harmless" ? "warning" : "error";
 }

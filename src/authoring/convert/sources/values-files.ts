@@ -1,0 +1,161 @@
+import { formatPath, listAt, type Path, stringAt, valueAt } from "../../../values/path.js";
+import { isMap, type Values } from "../../../values/value.js";
+import { unlessRefused } from "../../../errors/errors.js";
+import type { DraftFile, DocumentPlace } from "../draft.js";
+import { fileNameOf, folderOf } from "../input.js";
+import type { ConvertJob } from "../job.js";
+import { leafValuesOf } from "../paths.js";
+import { ReleasePlan } from "../plan.js";
+import type { DocumentReport } from "../report.js";
+import { askForVersion, chooseVersion } from "../values/choose-version.js";
+import { convertStack } from "../values/convert-stack.js";
+import { mergeLayers } from "../values/merge.js";
+import { type ValuesConversion, migrateValues, ownFieldsOf } from "../values/migrate-values.js";
+import { signsIn } from "../values/version-signs.js";
+import type { Workspace } from "../workspace.js";
+import { warnOfLayers } from "./layer-warnings.js";
+import { conversionFor, layersOfFile, mergedReport, planLayers, valuesAt } from "./stack-of-places.js";
+
+/** The chart's values in one file: all of it, or what an umbrella chart has under one key. */
+interface ValuesSection {
+  file: DraftFile;
+  key: string | undefined;
+  places: DocumentPlace[];
+}
+
+/** Plans the files that hold bare values, and that no manifest has claimed. */
+export function planValuesFiles(files: readonly DraftFile[], workspace: Workspace): ReleasePlan[] {
+  const sections = files.flatMap((file) => sectionsIn(file, workspace));
+  if (!workspace.job.isLayered) {
+    return sections.map((section) => planSections([section], workspace, { hasSiblings: sections.length > 1 }));
+  }
+  const keys = new Set(sections.map(({ key }) => key));
+  return [...keys].map((key) => {
+    const layers = sections.filter((section) => section.key === key);
+    return planSections(layers, workspace, { hasSiblings: false });
+  });
+}
+
+function sectionsIn(file: DraftFile, workspace: Workspace): ValuesSection[] {
+  const { job } = workspace;
+  const tops = layersOfFile(file);
+  const values = mergeLayers(tops.map(({ value }) => value).filter(isMap));
+  const parent = chartBeside(file, workspace);
+  const keys = umbrellaKeys(values, parent, job);
+  if (keys.length > 0) {
+    const placesOf = (key: string): DocumentPlace[] =>
+      tops.map((top) => top.at(key)).filter(({ value }) => value !== undefined);
+    return keys.map((key) => ({ file, key, places: placesOf(key) }));
+  }
+  if (parent !== undefined && !job.identity.names.includes(stringAt(parent, "name") ?? "")) {
+    // These are another chart's values, even if its keys are like ours.
+    if (file.input.isFound || dependencyKeys(parent, job).length > 0) {
+      for (const top of tops) workspace.claim(top);
+      return [];
+    }
+  }
+  return file.input.isFound && !looksLikeValues(values, job) ? [] : [{ file, key: undefined, places: tops }];
+}
+
+/** The Chart.yaml in a file's folder, or above it for a file in `ci/`. */
+function chartBeside({ input }: DraftFile, workspace: Workspace): Values | undefined {
+  const folder = folderOf(input.absolutePath);
+  const chartFolder = fileNameOf(folder) === "ci" ? folderOf(folder) : folder;
+  const metadata = workspace.fileAt(`${chartFolder}/Chart.yaml`)?.filled[0]?.value;
+  return isMap(metadata) ? metadata : undefined;
+}
+
+function dependencyKeys(parent: Values | undefined, { identity }: ConvertJob): string[] {
+  return listAt(parent, "dependencies")
+    .filter((dependency) => identity.names.includes(stringAt(dependency, "name") ?? ""))
+    .flatMap((dependency) => stringAt(dependency, "alias") ?? stringAt(dependency, "name") ?? []);
+}
+
+/** The keys under which a file has values for the chart as a subchart: its aliases, or else its name. */
+function umbrellaKeys(values: Values, parent: Values | undefined, job: ConvertJob): string[] {
+  const declared = dependencyKeys(parent, job);
+  const keys = declared.length > 0 ? declared : job.identity.names.filter((name) => !isField(name, job));
+  return keys.filter((key) => isMap(valueAt(values, key)));
+}
+
+function isField(key: string, { converter }: ConvertJob): boolean {
+  return converter.versions.some(({ compiled }) => compiled.root.properties.has(key));
+}
+
+/** Whether at least half of the keys are fields of the package. */
+export function looksLikeValues(values: Values, job: ConvertJob): boolean {
+  const keys = Object.keys(ownFieldsOf(values, job));
+  if (keys.length === 0) return values._version !== undefined;
+  return keys.filter((key) => isField(key, job)).length * 2 >= keys.length;
+}
+
+function planSections(
+  sections: readonly ValuesSection[],
+  workspace: Workspace,
+  { hasSiblings }: { hasSiblings: boolean },
+): ReleasePlan {
+  const places = sections.flatMap((section) => section.places);
+  const [owner] = places;
+  if (owner === undefined) throw new Error("values are in at least one place");
+  const plan = new ReleasePlan(workspace, owner);
+  for (const place of places) plan.include(place);
+  const layers = valuesAt(places);
+  if (layers === undefined) return plan;
+
+  const { job } = workspace;
+  const report = mergedReport(places, plan);
+  const isSubchart = sections[0]?.key !== undefined;
+  if (!job.isSparse && !job.isLayered && !isSubchart) {
+    planWithDefaults(layers, plan, report);
+    return plan;
+  }
+  const found = conversionFor(layers, plan, report);
+  if (found === undefined) return plan;
+  // The parent's `condition` is usually this key, which the subchart need not know.
+  const subcharts = [...job.identity.subcharts, ...(isSubchart ? ["enabled"] : [])];
+  const conversion = { ...found, identity: { ...job.identity, subcharts } };
+  const converted = convertStack({ layers }, conversion, { report, mayBePartial: !job.isLayered });
+  if (converted === undefined) return plan;
+
+  planLayers(plan, places, converted.layers);
+  if (isSubchart) warnOfGlobals(sections, conversion);
+  const top = converted.layers.at(-1);
+  if (!job.isLayered && top) warnOfLayers(mergeLayers(layers), top, { report, hasSiblings });
+  return plan;
+}
+
+/** What is printed without `--sparse`: one document, with every default. */
+function planWithDefaults(layers: readonly Values[], plan: ReleasePlan, report: DocumentReport): void {
+  const { job } = plan.workspace;
+  const choice = chooseVersion(layers, job, report);
+  if (choice.kind === "open" && !plan.owner.input.isFound) askForVersion(choice.reason, plan.owner.input.path);
+  if (choice.kind === "open") plan.holdBack(plan.owner, choice.reason);
+  if (choice.kind !== "known") return;
+
+  const conversion = { ...job, from: choice.version };
+  const values = mergeLayers(layers);
+  const [result] = convertStack({ layers: [values] }, conversion, { report })?.layers ?? [];
+  if (result === undefined) return;
+  for (const place of plan.parts) plan.change(place, place === plan.owner ? result.values : null);
+
+  const sparse = unlessRefused(() => migrateValues(values, { ...conversion, isSparse: true }).values) ?? {};
+  const isRestored = ({ path, value }: { path: Path; value: unknown }): boolean =>
+    value === null && (valueAt(result.values, ...path) ?? null) !== null;
+  const restored = leafValuesOf(sparse)
+    .filter(isRestored)
+    .map(({ path }) => formatPath(path));
+  if (restored.length > 0) {
+    report.add("warning", [], `a null has given way to the default of ${restored.join(", ")}; --sparse keeps it`);
+  }
+}
+
+/** A subchart also reads its parent's `global`, which other subcharts share. */
+function warnOfGlobals(sections: readonly ValuesSection[], conversion: ValuesConversion): void {
+  for (const top of sections.flatMap(({ file }) => file.filled)) {
+    const global = valueAt(top.value, "global");
+    for (const path of global === undefined ? [] : signsIn({ global }, conversion.converter, conversion)) {
+      const advice = `other subcharts may read it too, so add what ${conversion.to} needs yourself`;
+      top.report.add("warning", path, `not converted: ${formatPath(path)} changes in ${conversion.to}, but ${advice}`);
+    }
+  }
+}

@@ -1,2 +1,0 @@
-export { checkRules } from "./check.js";
-export { compileRules } from "./validator.js";

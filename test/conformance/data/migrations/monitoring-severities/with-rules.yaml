@@ -1,0 +1,2 @@
+rules:
+  - { move: alerta.alerts.telegram.disabledSeverity, separator: "," }

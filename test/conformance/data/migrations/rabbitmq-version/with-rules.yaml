@@ -1,0 +1,2 @@
+rules:
+  - { add: version, value: v3.13 }
