@@ -1,10 +1,12 @@
 import { revisionOf } from "../definitions/history.js";
 import { controlsOf, describeRollout } from "../definitions/rollout.js";
 import type { Definition } from "../definitions/types.js";
+import { unlessRefused } from "../errors/errors.js";
 import { hasStatus } from "../kube/errors.js";
 import { matchesLabels, parseLabelSelector } from "../kube/selectors.js";
 import { keyOf } from "../releases/identity.js";
-import { stringMapAt } from "../values/path.js";
+import { parseJson, stringifyJson } from "../values/json.js";
+import { stringAt, stringMapAt, valueAt } from "../values/path.js";
 import type { Values } from "../values/value.js";
 
 const PAUSED_ANNOTATION = "cozystack.io/migration-paused";
@@ -12,6 +14,7 @@ const NAMESPACES_ANNOTATION = "cozystack.io/migration-namespaces";
 const SELECTOR_ANNOTATION = "cozystack.io/migration-selector";
 /** The revision that last paused itself, and the time. It stays when an operator resumes. */
 const LAST_PAUSE_ANNOTATION = "cozystack.io/migration-last-pause";
+const LAST_PAUSE_FORMAT = 1;
 
 /** The value with which a kind pauses itself. Unlike an operator's pause, it lets releases go back. */
 export const UPGRADES_FAILING = "upgrades-failing";
@@ -21,8 +24,8 @@ export const NO_PAUSE = { [PAUSED_ANNOTATION]: null, [LAST_PAUSE_ANNOTATION]: nu
 
 /** The controls with which a kind pauses itself now. */
 export function automaticPause(definition: Definition): Record<string, string> {
-  const lastPause = `${revisionOf(definition)} ${new Date().toISOString()}`;
-  return { [PAUSED_ANNOTATION]: UPGRADES_FAILING, [LAST_PAUSE_ANNOTATION]: lastPause };
+  const lastPause = { format: LAST_PAUSE_FORMAT, revision: revisionOf(definition), time: new Date().toISOString() };
+  return { [PAUSED_ANNOTATION]: UPGRADES_FAILING, [LAST_PAUSE_ANNOTATION]: stringifyJson(lastPause) };
 }
 
 /** The pause that is in force. An automatic one belongs to the revision that caused it. */
@@ -47,9 +50,12 @@ export function verdictsCountFrom(definition: Definition): number {
   return revision === revisionOf(definition) ? Date.parse(time ?? "") || 0 : 0;
 }
 
-function lastPauseOf(definition: Definition): { revision: string | undefined; time: string | undefined } {
-  const [revision, time] = controlsOf(definition)[LAST_PAUSE_ANNOTATION]?.split(" ") ?? [];
-  return { revision, time };
+/** One that cannot be read counts as none, and so ends no pause. */
+function lastPauseOf(definition: Definition): { revision?: string | undefined; time?: string | undefined } {
+  const text = controlsOf(definition)[LAST_PAUSE_ANNOTATION];
+  const lastPause = text === undefined ? undefined : unlessRefused(() => parseJson(text));
+  if (valueAt(lastPause, "format") !== LAST_PAUSE_FORMAT) return {};
+  return { revision: stringAt(lastPause, "revision"), time: stringAt(lastPause, "time") };
 }
 
 export function describePause(definition: Definition, pause: string): string {

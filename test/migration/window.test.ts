@@ -22,6 +22,11 @@ async function setUp(names: string) {
   return Object.assign(world, { migrated, untilRecorded });
 }
 
+function lastPauseOf(form: string, fields = {}) {
+  const revision = revisionNameOf(rolesDefinition(form));
+  return JSON.stringify({ format: 1, revision, time: "2026-01-01T00:00:00.000Z", ...fields });
+}
+
 describe("the window of a rollout", () => {
   it("starts at one, widens with each success, and is the same after a restart", async () => {
     const world = await setUp("abcdefg");
@@ -82,7 +87,7 @@ describe("the window of a rollout", () => {
     await world.report("b", "False");
     world.start({ maxFailures: 2 });
     await world.reach({ failed: 2, paused: 3 });
-    const lastPause = `${revisionNameOf(rolesDefinition("right"))} ${new Date().toISOString()}`;
+    const lastPause = lastPauseOf("right", { time: new Date().toISOString() });
     world.apply(rolesDefinition("right", { annotations: { "cozystack.io/migration-last-pause": lastPause } }));
     await world.reach({ failed: 2, awaiting: 1, pending: 2 });
   });
@@ -91,13 +96,27 @@ describe("the window of a rollout", () => {
     const world = await setUp("a");
     const pausedBy = (form) => ({
       "cozystack.io/migration-paused": "upgrades-failing",
-      "cozystack.io/migration-last-pause": `${revisionNameOf(rolesDefinition(form))} 2026-01-01T00:00:00.000Z`,
+      "cozystack.io/migration-last-pause": lastPauseOf(form),
     });
     world.apply(rolesDefinition("swapped", { annotations: pausedBy("swapped") }));
     world.start();
     await world.reach({ paused: 1 });
     world.apply(rolesDefinition("right", { annotations: pausedBy("swapped") }));
     await world.reach({ awaiting: 1 });
+  });
+
+  it.each([
+    ["is damaged", "{"],
+    ["has a later format", lastPauseOf("swapped", { format: 2 })],
+  ])("stays paused if the note of the pause's revision %s", async (_, lastPause) => {
+    const world = await setUp("a");
+    const annotations = {
+      "cozystack.io/migration-paused": "upgrades-failing",
+      "cozystack.io/migration-last-pause": lastPause,
+    };
+    world.apply(rolesDefinition("right", { annotations }));
+    world.start();
+    await world.reach({ paused: 1 });
   });
 
   it("does not hold up the way back, on which no failure counts", async () => {
