@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { startInformer } from "../kube/informer.js";
 import { formatLabelSelector } from "../kube/selectors.js";
 import { clusterSource } from "../kube/source.js";
@@ -8,6 +9,10 @@ import type { Values } from "../values/value.js";
 
 const WORKLOAD_MONITORS = { group: "cozystack.io", version: "v1alpha1", plural: "workloadmonitors" };
 const NAME_LABEL = "apps.cozystack.io/application.name";
+
+/** How long a change is remembered for a watch that is still on its way, as between a client's list and its watch. */
+const RECENT_MS = 10_000;
+const MAX_RECENT = 1000;
 
 // The words are those of Cozystack's server, which its dashboard shows.
 const CONDITIONS = {
@@ -33,8 +38,11 @@ interface Monitor {
 export interface Workloads {
   /** The `WorkloadsReady` condition of a release's application. One that has no monitors has none. */
   conditionOf(release: Values): Values | undefined;
-  /** Calls the listener when the verdict on an application changes. Returns a function that stops that. */
-  onChange(listener: (application: ApplicationKey) => void): () => void;
+  /**
+   * Calls the listener when the verdict on an application changes, and at once for the recent changes after `since`, a
+   * time of `performance.now()`. Returns a function that stops that.
+   */
+  onChange(listener: (application: ApplicationKey) => void, since: number): () => void;
 }
 
 interface WorkloadOptions {
@@ -48,6 +56,7 @@ interface WorkloadOptions {
 export function watchWorkloads({ client, group, onError, signal }: WorkloadOptions): Workloads {
   const byApplication = new Map<string, Map<string, Monitor>>();
   const listeners = new Set<(application: ApplicationKey) => void>();
+  const recent = new LRUCache<string, { application: ApplicationKey; at: number }>({ max: MAX_RECENT, ttl: RECENT_MS });
   const monitorsOf = (application: ApplicationKey): Monitor[] => [
     ...(byApplication.get(formatApplicationKey(application))?.values() ?? []),
   ];
@@ -59,7 +68,9 @@ export function watchWorkloads({ client, group, onError, signal }: WorkloadOptio
     else monitors.set(name, monitor);
     if (monitors.size === 0) byApplication.delete(formatApplicationKey(application));
     else byApplication.set(formatApplicationKey(application), monitors);
-    if (workloadsCondition(monitorsOf(application)) !== before) for (const notify of listeners) notify(application);
+    if (workloadsCondition(monitorsOf(application)) === before) return;
+    recent.set(formatApplicationKey(application), { application, at: performance.now() });
+    for (const notify of listeners) notify(application);
   }
 
   startInformer({
@@ -84,7 +95,8 @@ export function watchWorkloads({ client, group, onError, signal }: WorkloadOptio
       const verdict = workloadsCondition(monitors);
       return verdict && { type: "WorkloadsReady", ...verdict, lastTransitionTime: latestTime(release, monitors) };
     },
-    onChange(listener) {
+    onChange(listener, since) {
+      for (const { application, at } of recent.values()) if (at >= since) listener(application);
       listeners.add(listener);
       return () => listeners.delete(listener);
     },

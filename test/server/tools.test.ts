@@ -149,6 +149,27 @@ describeWith(["etcd", "kube-apiserver", "kubectl", "helm"], "the tools that tena
     expect(await next()).toBe("MODIFIED undefined");
   });
 
+  test("a watch hears of a change of WorkloadsReady that came after the client's list", async () => {
+    await send("POST", widgetPath("default"), widget("listed"));
+    const { resourceVersion } = (await send("GET", widgetPath("default"))).body.metadata;
+    const metadata = { name: "late", labels: lineageOf("listed") };
+    const status = { operational: true };
+    await cluster.apply({ apiVersion: "cozystack.io/v1alpha1", kind: "WorkloadMonitor", metadata, status });
+    await waitFor(
+      "the condition",
+      async () => (await send("GET", widgetPath("default", "listed"))).body.status.conditions,
+    );
+
+    const query = { fieldSelector: "metadata.name=listed", resourceVersion, timeoutSeconds: "20" };
+    const watching = new AbortController();
+    onTestFinished(() => watching.abort());
+    const events = await cluster.client.watch({ path: widgetPath("default"), query, signal: watching.signal });
+    expect((await events[Symbol.asyncIterator]().next()).value).toMatchObject({
+      type: "MODIFIED",
+      object: { status: { conditions: [{ type: "WorkloadsReady", status: "True" }] } },
+    });
+  });
+
   test("tree shows a tenant the parts of an application, with no right to HelmReleases", async () => {
     await send("POST", widgetPath("default"), widget("parted"));
     const metadata = { name: "part", labels: lineageOf("parted") };

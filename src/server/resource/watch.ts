@@ -11,7 +11,7 @@ import { present, presentBookmark, presentItemOrShell } from "./present.js";
 import { holdsKind, storeFailure } from "./releases.js";
 import { releaseSelectors } from "./selection.js";
 import { ReleaseWalk } from "./walk.js";
-import { withWorkloadChanges } from "./workload-events.js";
+import { type WatchStart, withWorkloadChanges } from "./workload-events.js";
 
 /**
  * With no timeout of its own, a watch lasts between this and twice this, as it does on kube-apiserver. See
@@ -29,13 +29,16 @@ export async function watch(scope: Scope, name: string | undefined): Promise<Rep
   const wantsState =
     query.sendInitialEvents === undefined ? from === undefined : isTrueParameter(query.sendInitialEvents);
 
+  const readAt = wantsState || from === undefined ? performance.now() : 0;
+
   let events: AsyncIterable<WatchEvent>;
   if (wantsState) {
     const walk = new ReleaseWalk(scope, { ...selectors, resourceVersion: query.resourceVersion });
     await walk.accepted();
-    events = stateThenChanges(scope, selectors, walk);
+    events = stateThenChanges(scope, walk, { selectors, readAt });
   } else {
-    events = await openChanges(scope, selectors, from ?? (await latestVersion(scope, selectors)));
+    const resourceVersion = from ?? (await latestVersion(scope, selectors));
+    events = await openChanges(scope, { selectors, resourceVersion, readAt });
   }
   return { kind: "events", events: toApplicationEvents(scope, events) };
 }
@@ -46,7 +49,11 @@ async function latestVersion(scope: Scope, selectors: Query): Promise<string | u
   return stringAt(walk.metadata, "resourceVersion");
 }
 
-async function* stateThenChanges(scope: Scope, selectors: Query, walk: ReleaseWalk): AsyncGenerator<WatchEvent> {
+async function* stateThenChanges(
+  scope: Scope,
+  walk: ReleaseWalk,
+  start: Omit<WatchStart, "resourceVersion">,
+): AsyncGenerator<WatchEvent> {
   for await (const object of walk) yield { type: "ADDED", object };
   const resourceVersion = stringAt(walk.metadata, "resourceVersion") ?? "";
   const { sendInitialEvents, allowWatchBookmarks } = scope.call.query;
@@ -54,14 +61,11 @@ async function* stateThenChanges(scope: Scope, selectors: Query, walk: ReleaseWa
     const annotations = { "k8s.io/initial-events-end": "true" };
     yield { type: "BOOKMARK", object: { metadata: { resourceVersion, annotations } } };
   }
-  yield* await openChanges(scope, selectors, resourceVersion);
+  yield* await openChanges(scope, { ...start, resourceVersion });
 }
 
-async function openChanges(
-  scope: Scope,
-  selectors: Query,
-  resourceVersion: string | undefined,
-): Promise<AsyncIterable<WatchEvent>> {
+async function openChanges(scope: Scope, start: WatchStart): Promise<AsyncIterable<WatchEvent>> {
+  const { selectors, resourceVersion } = start;
   const { backend, call, namespace } = scope;
   const asked = Number(call.query.timeoutSeconds);
   const seconds = asked > 0 ? Math.min(asked, 2 * WATCH_SECONDS) : WATCH_SECONDS * (1 + Math.random());
@@ -73,7 +77,7 @@ async function openChanges(
   };
   try {
     const changes = await backend.store.watch({ namespace, query, signal: call.watchSignal });
-    return withWorkloadChanges(scope, changes, { selectors, resourceVersion });
+    return withWorkloadChanges(scope, changes, start);
   } catch (error) {
     if (!hasStatus(error, 410)) throw storeFailure(scope, "", error);
     // Clients expect to hear of an expired resourceVersion in an event.

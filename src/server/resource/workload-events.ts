@@ -5,9 +5,11 @@ import type { Values } from "../../values/value.js";
 import type { Scope } from "../types.js";
 import type { ApplicationKey } from "../workloads.js";
 
-interface WatchStart {
+export interface WatchStart {
   selectors: Query;
   resourceVersion: string | undefined;
+  /** When the client's state was read, by `performance.now()`. It is 0 if that was in a request of its own. */
+  readAt: number;
 }
 
 /**
@@ -17,7 +19,7 @@ interface WatchStart {
 export async function* withWorkloadChanges(
   scope: Scope,
   changes: AsyncIterable<WatchEvent>,
-  { selectors, resourceVersion }: WatchStart,
+  { selectors, resourceVersion, readAt }: WatchStart,
 ): AsyncGenerator<WatchEvent> {
   const { backend, definition, namespace, representation } = scope;
   if (backend.workloads === undefined || representation.form === "metadata") {
@@ -31,7 +33,7 @@ export async function* withWorkloadChanges(
     if (application.kind !== definition.kind || (namespace ?? application.namespace) !== application.namespace) return;
     changed.set(`${application.namespace}/${application.name}`, application);
     wake();
-  });
+  }, readAt);
 
   const events = changes[Symbol.asyncIterator]();
   let position = Number(resourceVersion ?? 0);
