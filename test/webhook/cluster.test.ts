@@ -19,6 +19,8 @@ const trait = (name: string) => ({ trait: { name } });
 describeCluster("two CRDs behind one webhook", () => {
   let cluster: Cluster;
   let serve: Serve;
+  /** What `migrate` said when only the CRDConversion had the second version. */
+  let beforeTheCrd;
   const folders = { [QUEUES]: "", [HYPERVISORS]: "" };
 
   const queue = (version: string, name: string, spec) => ({
@@ -37,7 +39,8 @@ describeCluster("two CRDs behind one webhook", () => {
     cluster.kubectl(["apply", "-f=-", ...flags], { input: stringifyJson(object) });
   const applyAs = (manager: string, object) => apply(object, "--server-side", `--field-manager=${manager}`);
   const built = (crd: string, file: string) => parseValues(readFileSync(join(folders[crd], file), "utf8"));
-  const migrate = (crd: string) => cozyschema(["migrate", "--crd", crd, "--kubeconfig", cluster.kubeconfig]);
+  const migrate = (crd: string, ...flags: string[]) =>
+    cozyschema(["migrate", "--crd", crd, "--kubeconfig", cluster.kubeconfig, ...flags]);
   const ok = async (running) => expect(await running).toMatchObject({ code: 0 });
 
   async function get(crd: string, version: string, name: string) {
@@ -80,6 +83,8 @@ describeCluster("two CRDs behind one webhook", () => {
     await ok(applyAs("size", queue("v1alpha1", "shared", { size: 5, durable: false })));
     await ok(applyAs("amy", queue("v1alpha1", "shared", { consumers: { amy: { weight: 1 } } })));
     await ok(apply(hypervisor("v1", "old", { customTraits: ["CUSTOM_GPU"], aggregates: ["fast"] })));
+    await cluster.apply(built(QUEUES, "conversion.yaml"));
+    beforeTheCrd = await migrate(QUEUES);
     for (const crd of [QUEUES, HYPERVISORS]) await install(crd);
     await waitFor(
       "the webhook",
@@ -91,6 +96,24 @@ describeCluster("two CRDs behind one webhook", () => {
   afterAll(async () => {
     await serve?.stop();
     await cluster?.stop();
+  });
+
+  test("migrate says when the CRD is behind its CRDConversion", async () => {
+    expect(beforeTheCrd).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining("the CRD stores v1alpha1, but its CRDConversion stores v1;"),
+    });
+    expect((await migrate(QUEUES, "--dry-run")).stderr).not.toContain("CRDConversion");
+  });
+
+  test("migrate names the clients of the old version, whose traces it removes", async () => {
+    const { stderr } = await migrate(QUEUES, "--dry-run");
+    expect(stderr).toContain("amy (v1alpha1) wrote 1 object (default/shared); move that client to v1");
+    const { oldClients } = JSON.parse((await migrate(QUEUES, "--dry-run", "-o=json")).stdout);
+    expect(oldClients).toStrictEqual([
+      { client: "amy (v1alpha1)", objects: ["default/shared"] },
+      { client: "size (v1alpha1)", objects: ["default/shared"] },
+    ]);
   });
 
   test("get and apply work in both versions, and an old client loses nothing", async () => {

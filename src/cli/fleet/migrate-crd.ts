@@ -1,7 +1,7 @@
-import { migrateCrd } from "../../migration/crd/migrate-crd.js";
+import { type CrdReport, migrateCrd } from "../../migration/crd/migrate-crd.js";
 import { connect } from "../cluster.js";
 import { type MigrationFlags, migrationLimits } from "../migration-flags.js";
-import { print, printable, printJson } from "../output.js";
+import { print, printable, printJson, printWarnings } from "../output.js";
 import type { FleetFlags } from "./kinds.js";
 import { createProgressBar } from "./progress-bar.js";
 
@@ -30,4 +30,18 @@ export async function migrateCrdAndReport(
     `storedVersions: ${storedVersions.join(", ")}${problem === null ? "" : ` (left as it was: ${problem})`}`,
   ];
   print(printable(lines.join("\n")));
+  printWarnings(warningsOf(report));
+}
+
+function warningsOf({ storageVersion, conversionStores, oldClients }: CrdReport): string[] {
+  const warnings = oldClients.map(({ client, objects }) => {
+    const [example] = objects;
+    const written = objects.length === 1 ? `1 object (${example})` : `${objects.length} objects (such as ${example})`;
+    return `${client} wrote ${written}; move that client to ${storageVersion} before its version stops being served`;
+  });
+  if (conversionStores !== null) {
+    const finding = `the CRD stores ${storageVersion}, but its CRDConversion stores ${conversionStores}`;
+    warnings.push(`${finding}; apply both files of the same build, and run this again`);
+  }
+  return warnings;
 }

@@ -39,6 +39,16 @@ function labelsAndAnnotationsOf(values: Values): FieldSet {
   return withMembers(members);
 }
 
+/** The managers that wrote the object through another version than its own, each with that version. */
+export function managersOfOtherVersions(object: Values): string[] {
+  const managers = listAt(object, "metadata", "managedFields").flatMap((entry) => {
+    const apiVersion = stringAt(entry, "apiVersion");
+    if (apiVersion === undefined || apiVersion === stringAt(object, "apiVersion")) return [];
+    return `${stringAt(entry, "manager") ?? "unknown"} (${splitApiVersion(apiVersion).version})`;
+  });
+  return [...new Set(managers)];
+}
+
 /**
  * The object's `managedFields` with every entry in the object's own version. kube-apiserver cannot apply to an object
  * once an entry names a version that the CRD no longer has.

@@ -10,10 +10,10 @@ import { clusterSource, listPages } from "../../kube/source.js";
 import type { KubeClient } from "../../kube/types.js";
 import { CozyschemaError } from "../../errors/errors.js";
 import { listAt, mapAt, stringAt, valueAt } from "../../values/path.js";
-import { isEqual, type Values } from "../../values/value.js";
+import { isEqual, type Value, type Values } from "../../values/value.js";
 import { createPace, type MigrationLimits } from "../limits.js";
 import { describeRefusal } from "../write.js";
-import { movedManagers, type Translate, translateWith } from "./managers.js";
+import { managersOfOtherVersions, movedManagers, type Translate, translateWith } from "./managers.js";
 
 const STORAGE_CHECKS = 50;
 const STORAGE_CHECK_MS = 200;
@@ -35,6 +35,10 @@ export type CrdReport = {
   storedVersions: string[];
   /** Why `storedVersions` was left as it was, if it should have been trimmed. */
   problem: string | null;
+  /** The objects that each client wrote through another version, which their `managedFields` then no longer show. */
+  oldClients: { client: string; objects: string[] }[];
+  /** The storage version of the CRDConversion, if it is not the CRD's: one of the two has not been applied. */
+  conversionStores: string | null;
 };
 
 /** Rewrites every object of a CRD in its storage version, and only then takes the others out of `storedVersions`. */
@@ -44,9 +48,12 @@ export async function migrateCrd(options: CrdMigration): Promise<CrdReport> {
   const collection = await storageCollection(client, crd);
   const translate = await translationOf(client, crd);
 
+  const conversionStores = await otherStorageVersion(client, name, collection.version);
+
   const keys = await listKeys(client, collection);
 
   const failures: CrdReport["failures"] = [];
+  const objectsByClient = new Map<string, string[]>();
   const pace = createPace(limits.rate);
   const waiting = keys.values();
   let done = 0;
@@ -58,15 +65,29 @@ export async function migrateCrd(options: CrdMigration): Promise<CrdReport> {
         name: stringAt(metadata, "name"),
         namespace: stringAt(metadata, "namespace"),
       });
-      await rewrite(options, path, translate).catch((error: unknown) => {
-        failures.push({ object: objectKey({ metadata }), reason: describeRefusal(error) ?? loggable(error) });
-      });
+      const object = objectKey({ metadata });
+      try {
+        for (const manager of await rewrite(options, path, translate)) {
+          const objects = objectsByClient.get(manager) ?? [];
+          objects.push(object);
+          objectsByClient.set(manager, objects);
+        }
+      } catch (error) {
+        failures.push({ object, reason: describeRefusal(error) ?? loggable(error) });
+      }
       onProgress({ done: ++done, total: keys.length });
     }
   };
   await Promise.all(Array.from({ length: limits.concurrency }, work));
 
-  const report = { crd: name, storageVersion: collection.version, rewritten: keys.length - failures.length, failures };
+  const report = {
+    crd: name,
+    storageVersion: collection.version,
+    rewritten: keys.length - failures.length,
+    failures,
+    oldClients: [...objectsByClient].map(([manager, objects]) => ({ client: manager, objects: objects.sort() })),
+    conversionStores,
+  };
   const storedVersions = listAt(crd, "status", "storedVersions").filter((version) => typeof version === "string");
   if (failures.length > 0) return { ...report, storedVersions, problem: "not every object could be rewritten" };
   if (dryRun) return { ...report, storedVersions, problem: null };
@@ -93,7 +114,7 @@ async function listKeys(client: KubeClient, collection: ResourceAddress): Promis
  * https://github.com/kubernetes/apiserver/blob/v0.35.0/pkg/endpoints/discovery/storageversionhash.go
  */
 async function storageCollection(client: KubeClient, crd: Values): Promise<ResourceAddress> {
-  const storage = listAt(crd, "spec", "versions").find((version) => valueAt(version, "storage") === true);
+  const storage = storageVersionOf(crd);
   const group = stringAt(crd, "spec", "group") ?? "";
   const version = stringAt(storage, "name") ?? "";
   const plural = stringAt(crd, "spec", "names", "plural") ?? "";
@@ -109,6 +130,23 @@ async function storageCollection(client: KubeClient, crd: Values): Promise<Resou
     await delay(STORAGE_CHECK_MS);
   }
   throw new CozyschemaError("cluster", `the API server does not store ${plural} as ${version} yet; try again`);
+}
+
+/** A CRD and a CRDConversion list their versions in the same way. */
+function storageVersionOf(object: Values | undefined): Value | undefined {
+  return listAt(object, "spec", "versions").find((version) => valueAt(version, "storage") === true);
+}
+
+async function otherStorageVersion(client: KubeClient, name: string, version: string): Promise<string | null> {
+  try {
+    const conversion = await client.request({ method: "GET", path: resourcePath({ ...CRD_CONVERSIONS, name }) });
+    const stored = stringAt(storageVersionOf(conversion), "name");
+    return stored === undefined || stored === version ? null : stored;
+  } catch (error) {
+    // A CRD without our webhook needs no CRDConversion, and its operator no right to read one.
+    if (hasStatus(error, 403, 404)) return null;
+    throw error;
+  }
 }
 
 async function translationOf(client: KubeClient, crd: Values): Promise<Translate> {
@@ -131,14 +169,18 @@ async function translationOf(client: KubeClient, crd: Values): Promise<Translate
   return translateWith(parseCrdConversion(conversion).converter);
 }
 
-/** kube-apiserver encodes whatever it writes in the storage version, even if nothing else has changed. */
-async function rewrite({ client, dryRun }: CrdMigration, path: string, translate: Translate): Promise<void> {
-  await repeatOnConflict(async () => {
+/**
+ * kube-apiserver encodes whatever it writes in the storage version, even if nothing else has changed. Gives the
+ * managers that were moved to that version.
+ */
+async function rewrite({ client, dryRun }: CrdMigration, path: string, translate: Translate): Promise<string[]> {
+  return repeatOnConflict(async () => {
     const object = await unlessNotFound(client.request({ method: "GET", path }));
-    if (object === undefined) return;
+    if (object === undefined) return [];
     const metadata = { ...mapAt(object, "metadata"), managedFields: movedManagers(object, translate) };
     const query = { dryRun: dryRun ? "All" : undefined };
     await unlessNotFound(client.request({ method: "PUT", path, query, body: { ...object, metadata } }));
+    return managersOfOtherVersions(object);
   });
 }
 
