@@ -6,14 +6,16 @@ import { formatPath, stringAt } from "../../values/path.js";
 import { isMap, type Values } from "../../values/value.js";
 import type { DraftFile, DocumentPlace } from "./draft.js";
 import { argoSourcesOf, gatherValueFiles, isSourceOfChart, planArgoSource } from "./sources/argo-application.js";
-import { gatherParts, planRelease } from "./sources/helm-release.js";
+import { warnOfOldChart } from "./sources/chart-pin.js";
+import { gatherParts, isReleaseOfChart, planRelease } from "./sources/helm-release.js";
 import { gatherInflatedValues, planInflatedChart } from "./sources/inflated-chart.js";
 import { isKustomizationFile, kustomizationsIn, KustomizeOverlays, type KustomizePatch } from "./sources/kustomize.js";
 import { isHelmfile, warnOfLeftovers, warnOfSubchartValues, warnOfTemplate } from "./sources/leftovers.js";
 import { planOwnObject, relabelTypedList } from "./sources/own-object.js";
+import { holdBackForReplacements, replacementTargetsIn } from "./sources/replacements.js";
 import { planValuesFiles } from "./sources/values-files.js";
 import { ValuesSources } from "./sources/values-from.js";
-import { isHelmRelease, isOwnObject, isReleaseOf, namesChart, namesNoChart, nearMiss } from "./identity.js";
+import { isHelmRelease, isOwnObject, namesChart, namesNoChart, nearMiss } from "./identity.js";
 import { fileNameOf, folderOf, type InputFile } from "./input.js";
 import type { ConvertJob } from "./job.js";
 import { carryOutPlans, ReleasePlan } from "./plan.js";
@@ -47,7 +49,9 @@ export function convertAll(
 
   const plans = [...planObjects(workspace), ...planKustomizations(workspace)];
   const bare = workspace.files.filter((file) => mayBeValues(file, workspace));
-  carryOutPlans([...plans, ...planValuesFiles(bare, workspace)]);
+  plans.push(...planValuesFiles(bare, workspace));
+  carryOutPlans(plans);
+  for (const plan of plans) warnOfOldChart(plan);
   for (const object of workspace.objects) relabelTypedList(object, job);
 
   for (const file of workspace.files) remarkOn(file, workspace);
@@ -71,8 +75,6 @@ function planObjects(workspace: Workspace): ReleasePlan[] {
   const overlays = new KustomizeOverlays(workspace);
   const releases = workspace.objects.filter((object) => isHelmRelease(object.value) && !overlays.isPatch(object));
   const sources = new ValuesSources(workspace, releases);
-  const isOurs = (release: DocumentPlace): boolean =>
-    isReleaseOf(release.value, identity, chartUrlOf(release, workspace));
   const unlisted = releases.filter((release) => namesNoChart(release.value));
 
   const plans: ReleasePlan[] = [];
@@ -94,9 +96,11 @@ function planObjects(workspace: Workspace): ReleasePlan[] {
   }
   for (const release of identity.form === "crd" ? [] : releases.filter((each) => !unlisted.includes(each))) {
     const context = { sources, chains: [...overlays.chainsOf(release), ...unlistedPatchesOf(release, unlisted)] };
-    if (isOurs(release)) planRelease(newPlan(release), context);
+    if (isReleaseOfChart(release, workspace)) planRelease(newPlan(release), context);
     else warnOfSubchartValues(gatherParts(newPlan(release), context).lower.flat(), workspace.job);
   }
+  const targets = replacementTargetsIn(workspace);
+  for (const plan of plans.filter(({ hasChanges }) => hasChanges)) holdBackForReplacements(plan, targets);
   return plans;
 }
 
@@ -109,15 +113,6 @@ function unlistedPatchesOf(release: DocumentPlace, unlisted: readonly DocumentPl
   return unlisted
     .filter((other) => agrees(other, "name") && agrees(other, "namespace"))
     .map((body) => [{ body, entry: body }]);
-}
-
-function chartUrlOf(release: DocumentPlace, workspace: Workspace): string | undefined {
-  const reference = release.at("spec", "chartRef");
-  if (reference.at("kind").string !== "OCIRepository") return undefined;
-  const isSource = (object: DocumentPlace): boolean =>
-    object.at("kind").string === "OCIRepository" &&
-    object.at("metadata", "name").string === reference.at("name").string;
-  return workspace.objects.find(isSource)?.at("spec", "url").string;
 }
 
 function planKustomizations(workspace: Workspace): ReleasePlan[] {

@@ -14,6 +14,8 @@ export interface Identity {
   kind: string;
   /** The name in the `chartRef` of its releases. */
   chartRef: string | undefined;
+  /** The `version` of its Chart.yaml. */
+  chartVersion?: string | undefined;
   /** A `crd` has no chart, and its schemas are those of whole objects. Nothing stamps the values of a `standalone` chart. */
   form: "application" | "standalone" | "crd";
   /** The keys of its values that belong to its subcharts. */

@@ -105,6 +105,7 @@ export async function readIdentity(pkg: OpenPackage, group = DEFAULT_GROUP): Pro
     group,
     kind: stringAt(definition, "spec", "application", "kind") ?? pkg.name,
     chartRef: stringAt(definition, "spec", "release", "chartRef", "name"),
+    chartVersion: stringAt(chart?.metadata, "version"),
     form: pkg.mode === "standalone" ? "standalone" : "application",
     subcharts: chart ? await subchartKeys(chart) : [],
   };

@@ -25,6 +25,8 @@ export class ReleasePlan {
   readonly changes: PlannedChange[] = [];
   /** Why it is left as it is. */
   readonly obstacles: { place: DocumentPlace; reason: string }[] = [];
+  /** Where the release says which version of the chart it wants. */
+  chartPin: DocumentPlace | undefined;
 
   constructor(
     readonly workspace: Workspace,
@@ -46,6 +48,10 @@ export class ReleasePlan {
 
   holdBack(place: DocumentPlace, reason: string): void {
     this.obstacles.push({ place, reason });
+  }
+
+  get hasChanges(): boolean {
+    return this.changes.some(({ place, value }) => !isEqual(place.value, value));
   }
 
   get isHeldBack(): boolean {

@@ -11,6 +11,8 @@ export const STDIN = "-";
 const MANIFEST_NAME = /\.(?:ya?ml|json)$|^Kustomization$/i;
 /** The kinds of templates and scripts in which people keep values. */
 const PROGRAM_NAME = /\.(?:gotmpl|tmpl|tpl|j2|tf|tfvars|tftpl|hcl|jsonnet|libsonnet|cue|nix|sh)$/i;
+/** Where the chart of a file such as `values.yaml`, `env/prod.yaml` or `env/prod/values.yaml` may be. */
+const CHART_FOLDERS = [".", "..", "../.."];
 
 /** Reads the given files, and the YAML and JSON files under the given folders. Each is read once, whatever links to it. */
 export async function readInputs(
@@ -37,7 +39,7 @@ export async function readInputs(
 
 /**
  * What `convert` reads besides its inputs, and never changes: the templates and scripts under the given folders, and
- * the Chart.yaml beside each given file, which says under what key a subchart's values are.
+ * each Chart.yaml near a given file, which says under what key a subchart's values are.
  */
 export async function readSurroundings(
   paths: readonly string[],
@@ -45,8 +47,9 @@ export async function readSurroundings(
   const programs = new Set<string>();
   const charts = new Set<string>();
   for (const path of paths.filter((each) => each !== STDIN)) {
-    if (!(await stat(path)).isDirectory()) charts.add(join(dirname(path), "Chart.yaml"));
-    else for (const file of await findFiles(path, PROGRAM_NAME)) programs.add(file);
+    const isFolder = (await stat(path)).isDirectory();
+    for (const file of isFolder ? await findFiles(path, PROGRAM_NAME) : []) programs.add(file);
+    for (const up of isFolder ? [] : CHART_FOLDERS) charts.add(join(dirname(path), up, "Chart.yaml"));
   }
   const readAll = async (files: Set<string>): Promise<InputFile[]> => {
     const inputs: InputFile[] = [];

@@ -15,8 +15,8 @@ export interface ChartSchemaOptions extends AdoptionOptions {
 }
 
 const INFERRED_NOTE =
-  "values.yaml does not say what else the chart takes, so every field takes any value and every object any key; " +
-  "add a type where you know it";
+  "values.yaml does not say what else the chart takes, so every object takes any key and every other field any " +
+  "value; add a type where you know it";
 
 /** The schema that a chart has without an api/ folder. */
 export async function chartSchema(dir: string, options: ChartSchemaOptions = {}): Promise<Adoption> {

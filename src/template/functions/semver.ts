@@ -5,8 +5,6 @@ import { fail } from "../failure.js";
 import { withCost, define, derived, missing, type Builtins } from "./builtin.js";
 import { IDENTIFIERS, SprigVersion } from "./version.js";
 
-// The constraints of Masterminds/semver. Those of npm differ on commas, `!=` and prereleases.
-
 const PARTIAL = String.raw`v?[\dxX*]+(?:\.[\dxX*]+){0,2}(?:-${IDENTIFIERS})?(?:\+${IDENTIFIERS})?`;
 const RANGE = new RegExp(String.raw`(${PARTIAL})\s+-\s+(${PARTIAL})`, "g");
 const TERM = new RegExp(String.raw`(!=|[<>]=?|=[<>]?|~>?|\^)?\s*(${PARTIAL})(?:\s*$|(?:\s*,\s*|\s+)(?=\S))`, "y");
@@ -68,7 +66,7 @@ function satisfiesTerm({ operator, version, given }: Term, candidate: SprigVersi
   }
 }
 
-function satisfies(constraint: string, text: string): boolean {
+export function satisfies(constraint: string, text: string): boolean {
   if (constraint.length > MAX_LENGTH) fail("invalid version constraint");
   const choices = constraint
     .replace(RANGE, ">= $1, <= $2")

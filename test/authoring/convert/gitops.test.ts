@@ -108,7 +108,7 @@ describe("an Argo CD Application", () => {
       "app.yaml": manifests(
         application({ valuesObject: { size: "2Gi" } }),
         application({
-          valueFiles: ["values-small.yaml", "$values/git/shop.yaml"],
+          valueFiles: ["values.yaml", "$values/git/shop.yaml"],
           values: "ports: {db: null} # Off.\n",
         }),
         application({ valuesObject: { size: "2Gi" }, valueFiles: ["$values/git/blog.yaml"] }, "blog"),
@@ -141,10 +141,132 @@ describe("an Argo CD Application", () => {
     expect(helm.valuesObject).toEqual({ _version: "v1", ports: [http, { name: "web" }] });
   });
 
+  test("gets no list for a parameter with an index, which would replace that of a file in the chart", async () => {
+    const parameters = ["extra.items[0].token", "extra.tags[0]", "size"].map((name) => ({ name, value: "2Gi" }));
+    const app = application({ valueFiles: ["values-small.yaml"], parameters });
+    const git = await convertGit({ "app.yaml": manifests(app) });
+    expect([git.read("git/app.yaml"), git.stderr]).toEqual([manifests(app).replace("name: size", "name: disk"), ""]);
+  });
+
+  test.each([
+    ["ports", { ports: { db: { port: 1 } } }, {}],
+    ["disk", { limits: { cpu: "1m" } }, { disk: "5Gi" }],
+  ])("waits to be checked if %s would replace what a file in the chart sets", async (field, valuesObject, options) => {
+    const app = application({ valueFiles: ["values-small.yaml"], valuesObject });
+    const { now, before, stderr } = await convertGit({ "app.yaml": manifests(app) }, options);
+    expect(now()).toEqual(before);
+    expect(stderr).toContain(`not converted: the converted ${field} would replace what the chart's values-small.yaml`);
+
+    const metadata = { name: "shop", annotations: { "cozystack.io/values-from-checked": "v1" } };
+    const checked = await convertGit({ "app.yaml": manifests({ ...app, metadata }) }, options);
+    expect(checked.stdout).toBe("converted git/app.yaml\n");
+  });
+
   test("is left while one of its valueFiles is not among the files", async () => {
     const app = application({ valueFiles: ["$values/elsewhere.yaml"], valuesObject: { size: "2Gi" } });
     const { now, before, stderr } = await convertGit({ "app.yaml": manifests(app) });
     expect([now(), stderr]).toEqual([before, expect.stringContaining("not converted: $values/elsewhere.yaml")]);
+  });
+});
+
+describe("a pin to an older chart", () => {
+  const values = { size: "2Gi" };
+  const release = (version) => helmRelease({ chart: { spec: { chart: "shop", version } }, values });
+  const argo = (source) => ({
+    apiVersion: "argoproj.io/v1alpha1",
+    kind: "Application",
+    spec: { source: { ...source, targetRevision: "1.0.0", helm: { valuesObject: values } } },
+  });
+  const oci = {
+    ...source("OCIRepository", { spec: { url: "oci://example.org/shop", ref: { tag: "1.0.0" } } }, "charts"),
+    apiVersion: "source.toolkit.fluxcd.io/v1",
+  };
+  const fromOci = helmRelease({ chartRef: { kind: "OCIRepository", name: "charts" }, values }, { chart: "" });
+
+  test.each([
+    ["a HelmRelease", { "a.yaml": manifests(release("1.0.0")) }],
+    ["a range", { "a.yaml": manifests(release("~1.1")) }],
+    ["an upper bound", { "a.yaml": manifests(release("<1.2.3")) }],
+    ["an OCIRepository", { "a.yaml": manifests(fromOci, oci) }],
+    ["an Argo CD Application", { "a.yaml": manifests(argo({ chart: "shop" })) }],
+    [
+      "helmCharts",
+      { "kustomization.yaml": manifests({ helmCharts: [{ name: "shop", version: 1.1, valuesInline: values }] }) },
+    ],
+    [
+      "an umbrella chart",
+      {
+        "Chart.yaml": "name: top\ndependencies: [{name: shop, version: 1.0.0}]\n",
+        "values.yaml": manifests({ shop: values }),
+      },
+    ],
+  ])("is named in %s, until the values are converted", async (_, files) => {
+    const { stdout, stderr, convert } = await convertGit(files);
+    expect(stdout).toContain("converted");
+    expect(stderr).toMatch(
+      /^warning: git\/\S+ this asks for the chart \S+, .* change it to 1.2.3 in the same commit\n$/,
+    );
+    expect((await convert("git --dry-run")).stderr).toBe("");
+  });
+
+  test("is not seen in a version that takes this chart or a later one, nor in a Git revision", async () => {
+    const releases = ["1.2.3", "^1.0", ">=0.9, <2", "1.3.0", "${VERSION_1}"].map(release);
+    const { stderr } = await convertGit({ "a.yaml": manifests(...releases, argo({ path: "charts/shop" })) });
+    expect(stderr).toBe("");
+  });
+});
+
+describe("a Kustomize replacement", () => {
+  const files = (fieldPath, name = "shop") => ({
+    "hr.yaml": manifests(helmRelease({ values: { size: "2Gi" } })),
+    "kustomization.yaml": "resources: [hr.yaml]\nreplacements: [{path: replace.yaml}]\n",
+    "replace.yaml": manifests([{ targets: [{ select: { kind: "HelmRelease", name }, fieldPaths: [fieldPath] }] }]),
+  });
+
+  test.each(["size", "limits.cpu", "ports.web.port"])("of %s keeps its release as it is", async (field) => {
+    const { now, before, stderr } = await convertGit(files(`spec.values.${field}`));
+    expect(now()).toEqual(before);
+    expect(stderr).toMatch(/replace.yaml:\d+:\d+: not converted: this replacement sets \w+ as in v1alpha1/);
+  });
+
+  test.each([
+    ["spec.values.disk", "shop"],
+    ["spec.values.ports.[name=web].port", "shop"],
+    ["spec.interval", "shop"],
+    ["spec.values.size", "blog"],
+  ])("of %s in %s does not", async (fieldPath, name) => {
+    const { values, stderr } = await convertGit(files(fieldPath, name));
+    expect([values("git/hr.yaml").spec.values, stderr]).toEqual([{ disk: "2Gi" }, ""]);
+  });
+});
+
+describe("a values file that only its keys tie to the chart", () => {
+  const text = "size: 2Gi\n";
+
+  test("is converted in a folder that serves no other", async () => {
+    const { read } = await convertGit({ "prod/values.yaml": text, "test.yaml": text, "renovate.json": '{"a": 1}' });
+    expect([read("git/prod/values.yaml"), read("git/test.yaml")]).toEqual(["disk: 2Gi\n", "disk: 2Gi\n"]);
+  });
+
+  test.each([
+    ["a folder with the chart's name", { "shop/values.yaml": text }],
+    ["a file with the chart's name", { "shop-values.yaml": text }],
+    ["values that are not the chart's", { "mail/values.yaml": "relay: a\n" }],
+    ["another chart's HelmRelease", { "hr.yaml": manifests(helmRelease({}, { chart: "mail" })) }],
+    [
+      "another chart's Application",
+      { "app.yaml": "{apiVersion: argoproj.io/v1alpha1, kind: Application, spec: {source: {chart: mail}}}" },
+    ],
+    ["a helmfile of another chart", { "helmfile.yaml": "releases: [{chart: x/blog, values: [blog/values.yaml]}]" }],
+    ["another chart", { "mail/Chart.yaml": "name: mail\n" }],
+  ])("is converted beside %s only when it is named", async (_, others) => {
+    const { read, stderr, convert } = await convertGit({ ...others, "blog/values.yaml": text });
+    expect(read("git/blog/values.yaml")).toBe(text);
+    expect(stderr).toMatch(/^warning: git\/blog\/values.yaml:1:1: not converted: these may be another chart's.*\n$/);
+    for (const name of Object.keys(others).filter((name) => name.startsWith("shop"))) {
+      expect(read(`git/${name}`)).toBe("disk: 2Gi\n");
+    }
+    expect((await convert("git git/blog/values.yaml --in-place")).stdout).toBe("converted git/blog/values.yaml\n");
   });
 });
 

@@ -122,6 +122,27 @@ test("a text for tpl that reads a field which moves is named", async () => {
   });
 });
 
+test.each([
+  ['index .Values "size"', ".Values.size, which is disk"],
+  ['get $.Values.limits "cpu" | quote', ".Values.limits.cpu, which is ceilings.cpu"],
+  ["(.Values.limits).cpu", ".Values.limits.cpu, which is ceilings.cpu"],
+  ['dig "limits" "cpu" 1 .Values.AsMap', ".Values, whose fields change"],
+  ["with .Values }}{{ .size }}{{ end", ".Values, whose fields change"],
+  ['index .Values "replicas"', undefined],
+  ['eq .Values.debug "size"', undefined],
+])("a text for tpl with %s", async (action, reading) => {
+  const { converter } = await openPackage(`${shopFolder({}).cwd}/shop`);
+  const { remarks } = convertText(converter, `note: '{{ ${action} }}'\n`, { from: "v1alpha1", to: "v1" });
+  expect(remarks.map(({ message }) => message)).toEqual(reading ? [expect.stringContaining(`reads ${reading}`)] : []);
+});
+
+test("a file that sops has encrypted as a whole is named", async () => {
+  const shop = shopFolder({
+    "v.yaml": '{"data": "ENC[AES256_GCM,data:AA]", "sops": {"mac": "ENC[AES256_GCM,data:BB]"}}',
+  });
+  expect((await shop.convert("v.yaml --in-place")).stderr).toMatch(/^warning: v.yaml:1:1: not converted: sops has/);
+});
+
 test("a sops file is refused if it would have to change", async () => {
   const sops = "replicas: ENC[AES256_GCM,data:AA,type:int]\nsops:\n  mac: ENC[AES256_GCM,data:BB]\n";
   const shop = shopFolder({ "old.yaml": `size: 2Gi\n${sops}`, "new.yaml": `disk: 2Gi\n${sops}` });
@@ -144,6 +165,18 @@ describe("an umbrella chart's values", () => {
     await shop.convert("top/values.yaml --in-place");
     expect(shop.values("top/values.yaml")).toEqual({ a: { disk: "1Gi" }, b: { disk: "2Gi" }, other: { size: "3Gi" } });
   });
+
+  test.each(["top", "top/env/prod/values.yaml"])(
+    "are found in a folder below the Chart.yaml, given %s",
+    async (path) => {
+      const shop = shopFolder({
+        "top/Chart.yaml": `${chartFile("top")}dependencies: [{name: shop, alias: a}]\n`,
+        "top/env/prod/values.yaml": "a: {size: 1Gi}\n",
+      });
+      await shop.convert(`${path} --in-place`);
+      expect(shop.values("top/env/prod/values.yaml")).toEqual({ a: { disk: "1Gi" } });
+    },
+  );
 });
 
 test("global and the values of subcharts pass through a closed schema", async () => {

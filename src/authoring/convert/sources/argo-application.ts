@@ -12,7 +12,7 @@ import { convertSettings, type Setting, UNKNOWN_VALUE, withSettings } from "../v
 import type { Workspace } from "../workspace.js";
 import type { KustomizePatch } from "./kustomize.js";
 import { conversionFor, layersOfFile, mergedReport, planLayers, unlessHeldBack, valuesAt } from "./stack-of-places.js";
-import { holdBackForUnseen, type Unseen } from "./unseen-values.js";
+import { holdBackForChartFiles, holdBackForUnseen, type Unseen } from "./unseen-values.js";
 
 // Argo CD lays `valueFiles`, then `valuesObject` or else `values`, then `parameters` over the chart's defaults:
 // https://argo-cd.readthedocs.io/en/stable/user-guide/helm/#helm-value-precedence
@@ -33,17 +33,22 @@ export function isSourceOfChart(source: DocumentPlace, identity: Identity): bool
 interface ValueFiles {
   layers: DocumentPlace[];
   unseen: Unseen[];
+  /** The entries that name a file inside the chart, other than its values.yaml. */
+  ofChart: Unseen[];
 }
 
 /** Counts the source's `valueFiles` as part of the plan. It gives their layers, and the entries that it cannot find. */
 export function gatherValueFiles(plan: ReleasePlan, source: DocumentPlace): ValueFiles {
-  const found: ValueFiles = { layers: [], unseen: [] };
+  const found: ValueFiles = { layers: [], unseen: [], ofChart: [] };
   for (const entry of source.at("helm", "valueFiles").items) {
     const name = entry.string ?? "";
     const isInRepository = name.startsWith("$") || name.startsWith("/");
     const isRemote = name.includes("://");
     // The chart's own files come with it, in its own shape.
-    if (!isInRepository && !isRemote && (source.at("chart").string !== undefined || name === "values.yaml")) continue;
+    if (!isInRepository && !isRemote && (source.at("chart").string !== undefined || name === "values.yaml")) {
+      if (name !== "values.yaml") found.ofChart.push({ entry, name });
+      continue;
+    }
     const inRepository = isInRepository ? name.replace(/^\$[^/]*/, "") : `${source.at("path").string ?? ""}/${name}`;
     const file = isRemote ? undefined : findInRepository(resolveFrom("", inRepository), source, plan.workspace);
     if (file) found.layers.push(...layersOfFile(file));
@@ -72,6 +77,10 @@ interface ArgoParameter {
 /** Plans one source of an Application, which is the plan's owner. */
 export function planArgoSource(plan: ReleasePlan, source: DocumentPlace, chains: readonly KustomizePatch[][]): void {
   plan.workspace.claim(source);
+  // In a Git repository, the revision is not the chart's version.
+  if (source.at("chart").string !== undefined || source.at("repoURL").string?.startsWith("oci://")) {
+    plan.chartPin = source.at("targetRevision");
+  }
   const helm = source.at("helm");
   const files = gatherValueFiles(plan, source);
   const inline = inlineLayers(plan, helm);
@@ -89,6 +98,7 @@ export function planArgoSource(plan: ReleasePlan, source: DocumentPlace, chains:
   if (conversion === undefined) return;
   if (conversion.from !== conversion.to) {
     holdBackForUnseen(plan, files.unseen, mergeLayers(layers), conversion);
+    holdBackForChartFiles(plan, files.ofChart, withSettings(mergeLayers(layers), settings), conversion);
     holdBackForPatches(plan, chains);
     if (settings.length > 0)
       unlessHeldBack(plan, helm, () => convertSettings(mergeLayers(layers), settings, conversion));

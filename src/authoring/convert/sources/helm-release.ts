@@ -2,12 +2,14 @@ import { PLATFORM_VALUES, preservedOf, withStored } from "../../../releases/stor
 import { mapAt, valueAt } from "../../../values/path.js";
 import { isEqual, isMap, type Values } from "../../../values/value.js";
 import type { DraftFile, DocumentPlace } from "../draft.js";
+import { isReleaseOf } from "../identity.js";
 import type { ReleasePlan } from "../plan.js";
 import { type ConvertedStack, convertStack } from "../values/convert-stack.js";
 import { mergeLayers } from "../values/merge.js";
 import type { ValuesConversion } from "../values/migrate-values.js";
 import { formatSetPath, parseSetPath } from "../../../values/set-syntax.js";
 import { convertSettings, type Setting, UNKNOWN_VALUE, withSettings } from "../values/settings.js";
+import type { Workspace } from "../workspace.js";
 import type { KustomizePatch } from "./kustomize.js";
 import { readPatch, type ValuesPatch } from "./patches.js";
 import { conversionFor, layersOfFile, mergedReport, planLayers, unlessHeldBack, valuesAt } from "./stack-of-places.js";
@@ -30,6 +32,26 @@ interface ReleaseParts {
 export interface ReleaseContext {
   sources: ValuesSources;
   chains: KustomizePatch[][];
+}
+
+export function isReleaseOfChart(release: DocumentPlace, workspace: Workspace): boolean {
+  return isReleaseOf(release.value, workspace.job.identity, ociSourceOf(release, workspace)?.at("url").string);
+}
+
+/** The `spec` of the OCIRepository that a release's `chartRef` names. */
+function ociSourceOf(release: DocumentPlace, workspace: Workspace): DocumentPlace | undefined {
+  const reference = release.at("spec", "chartRef");
+  if (reference.at("kind").string !== "OCIRepository") return undefined;
+  const isSource = (object: DocumentPlace): boolean =>
+    object.at("kind").string === "OCIRepository" &&
+    object.at("metadata", "name").string === reference.at("name").string;
+  return workspace.objects.find(isSource)?.at("spec");
+}
+
+function chartPinOf({ owner, workspace }: ReleasePlan): DocumentPlace | undefined {
+  const ref = ociSourceOf(owner, workspace)?.at("ref");
+  const places = [owner.at("spec", "chart", "spec", "version"), ref?.at("semver"), ref?.at("tag")];
+  return places.find((place) => place?.value !== undefined);
 }
 
 /** Finds all that gives a release values, and counts it as part of the plan. */
@@ -77,6 +99,7 @@ export function planRelease(plan: ReleasePlan, context: ReleaseContext): void {
   const inline = plan.owner.at("spec", "values");
   plan.workspace.claim(plan.owner);
   plan.include(inline);
+  plan.chartPin = chartPinOf(plan);
   const parts = gatherParts(plan, context);
   const [own] = valuesAt([inline]) ?? [];
   const lower = valuesAt(parts.lower.flat());

@@ -24,6 +24,7 @@ export function gatherInflatedValues(plan: ReleasePlan): DocumentPlace[] {
 /** Plans an item that inflates the chart. */
 export function planInflatedChart(plan: ReleasePlan): void {
   plan.workspace.claim(plan.owner);
+  plan.chartPin = plan.owner.at("version");
   const places = gatherInflatedValues(plan);
   const mode = plan.owner.at("valuesMerge");
   if ((mode.string ?? "override") !== "override") plan.holdBack(mode, "only valuesMerge: override is converted");

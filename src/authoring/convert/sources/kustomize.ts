@@ -2,6 +2,7 @@ import { matchesLabels, parseLabelSelector } from "../../../kube/selectors.js";
 import { compilePattern } from "../../../schema/patterns/pattern.js";
 import { groupBy } from "../../../host/group-by.js";
 import { stringAt, stringMapAt } from "../../../values/path.js";
+import type { Value } from "../../../values/value.js";
 import type { DraftDocument, DraftFile, DocumentPlace } from "../draft.js";
 import { groupOf } from "../identity.js";
 import { fileNameOf, folderOf, resolveFrom } from "../input.js";
@@ -99,19 +100,22 @@ export class KustomizeOverlays {
   }
 }
 
-function pathOf(reference: DocumentPlace): string {
+export function pathOf(reference: DocumentPlace): string {
   return resolveFrom(folderOf(reference.input.absolutePath), reference.string ?? "");
 }
 
-/** A patch names its object itself, unless its entry has a `target`, whose fields are patterns. */
-function isTarget({ body, entry }: KustomizePatch, { value: object }: DocumentPlace): boolean {
+/** A patch names its object itself, unless its entry has a `target`. */
+function isTarget({ body, entry }: KustomizePatch, object: DocumentPlace): boolean {
   const target = entry.at("target").value;
+  if (target !== undefined) return isSelectedBy(target, object);
+  const agreesOn = (...path: string[]): boolean => body?.at(...path).string === (object.at(...path).string ?? "");
+  return body === undefined || (agreesOn("kind") && agreesOn("metadata", "name"));
+}
+
+/** The fields of a `target` or a `select` are patterns. */
+export function isSelectedBy(target: Value | undefined, { value: object }: DocumentPlace): boolean {
   const kind = stringAt(object, "kind") ?? "";
   const name = stringAt(object, "metadata", "name") ?? "";
-  if (target === undefined) {
-    if (body === undefined) return true;
-    return stringAt(body.value, "kind") === kind && stringAt(body.value, "metadata", "name") === name;
-  }
   const matches = (field: string, text: string): boolean =>
     compilePattern(`^(?:${stringAt(target, field) || ".*"})$`)(text);
   const selects = (field: string, metadata: string): boolean =>

@@ -34,7 +34,8 @@ export function newLists(written: Values, { moves }: ConvertedLayer): Map<string
   return lists;
 }
 
-function addedFields(written: Values, { values, moves }: ConvertedLayer): string[] {
+/** The fields that a conversion sets although the values did not. */
+export function addedFields(written: Values, { values, moves }: ConvertedLayer): string[] {
   const stated = leafValuesOf(written).map(({ path }) => upToList(moves(path) ?? path));
   const added = leafValuesOf(values)
     .map(({ path }) => upToList(path))

@@ -1,4 +1,4 @@
-import { formatPath, listAt, type Path, stringAt, valueAt } from "../../../values/path.js";
+import { formatPath, type Path, valueAt } from "../../../values/path.js";
 import { isMap, type Values } from "../../../values/value.js";
 import { unlessRefused } from "../../../errors/errors.js";
 import type { DraftFile, DocumentPlace } from "../draft.js";
@@ -14,6 +14,7 @@ import { type ValuesConversion, migrateValues, ownFieldsOf } from "../values/mig
 import { signsIn } from "../values/version-signs.js";
 import type { Workspace } from "../workspace.js";
 import { warnOfLayers } from "./layer-warnings.js";
+import { hasOtherCharts, isNamedAfterChart } from "./other-charts.js";
 import { conversionFor, layersOfFile, mergedReport, planLayers, valuesAt } from "./stack-of-places.js";
 
 /** The chart's values in one file: all of it, or what an umbrella chart has under one key. */
@@ -21,13 +22,24 @@ interface ValuesSection {
   file: DraftFile;
   key: string | undefined;
   places: DocumentPlace[];
+  /** Where an umbrella chart says which version of the chart it wants. */
+  chartPin?: DocumentPlace | undefined;
 }
+
+const MAY_BE_OTHERS =
+  "these may be another chart's values, since the folder seems to serve several; if not, name this file too";
+const IS_OPAQUE = "not converted: sops has encrypted this as a whole; decrypt it, convert it, and encrypt it again";
 
 /** Plans the files that hold bare values, and that no manifest has claimed. */
 export function planValuesFiles(files: readonly DraftFile[], workspace: Workspace): ReleasePlan[] {
   const sections = files.flatMap((file) => sectionsIn(file, workspace));
   if (!workspace.job.isLayered) {
-    return sections.map((section) => planSections([section], workspace, { hasSiblings: sections.length > 1 }));
+    const doubtful = doubtfulSections(sections, { files, workspace });
+    return sections.map((section) => {
+      const plan = planSections([section], workspace, { hasSiblings: sections.length - doubtful.length > 1 });
+      if (doubtful.includes(section) && plan.hasChanges) plan.holdBack(plan.owner, MAY_BE_OTHERS);
+      return plan;
+    });
   }
   const keys = new Set(sections.map(({ key }) => key));
   return [...keys].map((key) => {
@@ -36,20 +48,50 @@ export function planValuesFiles(files: readonly DraftFile[], workspace: Workspac
   });
 }
 
+/**
+ * The files that only their keys tie to the chart, in a folder that seems to hold values for others too. A chart that is
+ * not standalone has none: its values say their version, or the user does.
+ */
+function doubtfulSections(
+  sections: readonly ValuesSection[],
+  { files, workspace }: { files: readonly DraftFile[]; workspace: Workspace },
+): ValuesSection[] {
+  const { job } = workspace;
+  const isNamed = ({ input }: DraftFile): boolean => input.isFound && isNamedAfterChart(input, job.identity);
+  const isOthers = (file: DraftFile): boolean =>
+    fileNameOf(file.input.path).includes("values") &&
+    file.filled.length > 0 &&
+    !sections.some((section) => section.file === file);
+  const unnamed = sections.filter(
+    ({ file, key }) => file.input.isFound && key === undefined && !isNamed(file) && !chartBeside(file, workspace),
+  );
+  if (job.identity.form !== "standalone" || unnamed.length === 0) return [];
+  const isMixed = sections.some(({ file }) => isNamed(file)) || files.some(isOthers) || hasOtherCharts(workspace);
+  return isMixed ? unnamed : [];
+}
+
 function sectionsIn(file: DraftFile, workspace: Workspace): ValuesSection[] {
   const { job } = workspace;
   const tops = layersOfFile(file);
   const values = mergeLayers(tops.map(({ value }) => value).filter(isMap));
+  if (isEncryptedWhole(values)) {
+    for (const top of tops) {
+      top.report.add("warning", [], IS_OPAQUE);
+      workspace.claim(top);
+    }
+    return [];
+  }
   const parent = chartBeside(file, workspace);
-  const keys = umbrellaKeys(values, parent, job);
+  const dependencies = dependenciesAbove(file, workspace);
+  const keys = umbrellaKeys(values, dependencies, job);
   if (keys.length > 0) {
     const placesOf = (key: string): DocumentPlace[] =>
       tops.map((top) => top.at(key)).filter(({ value }) => value !== undefined);
-    return keys.map((key) => ({ file, key, places: placesOf(key) }));
+    return keys.map((key) => ({ file, key, places: placesOf(key), chartPin: dependencies.get(key)?.at("version") }));
   }
-  if (parent !== undefined && !job.identity.names.includes(stringAt(parent, "name") ?? "")) {
+  if (parent !== undefined && !job.identity.names.includes(parent.at("name").string ?? "")) {
     // These are another chart's values, even if its keys are like ours.
-    if (file.input.isFound || dependencyKeys(parent, job).length > 0) {
+    if (file.input.isFound || dependenciesIn(parent, job).size > 0) {
       for (const top of tops) workspace.claim(top);
       return [];
     }
@@ -57,24 +99,39 @@ function sectionsIn(file: DraftFile, workspace: Workspace): ValuesSection[] {
   return file.input.isFound && !looksLikeValues(values, job) ? [] : [{ file, key: undefined, places: tops }];
 }
 
+/** What sops makes of a file that it takes as binary. */
+function isEncryptedWhole({ sops, data, ...rest }: Values): boolean {
+  return valueAt(sops, "mac") !== undefined && typeof data === "string" && Object.keys(rest).length === 0;
+}
+
+function chartIn(folder: string, workspace: Workspace): DocumentPlace | undefined {
+  const metadata = workspace.fileAt(`${folder}/Chart.yaml`)?.filled[0];
+  return isMap(metadata?.value) ? metadata : undefined;
+}
+
 /** The Chart.yaml in a file's folder, or above it for a file in `ci/`. */
-function chartBeside({ input }: DraftFile, workspace: Workspace): Values | undefined {
+function chartBeside({ input }: DraftFile, workspace: Workspace): DocumentPlace | undefined {
   const folder = folderOf(input.absolutePath);
-  const chartFolder = fileNameOf(folder) === "ci" ? folderOf(folder) : folder;
-  const metadata = workspace.fileAt(`${chartFolder}/Chart.yaml`)?.filled[0]?.value;
-  return isMap(metadata) ? metadata : undefined;
+  return chartIn(fileNameOf(folder) === "ci" ? folderOf(folder) : folder, workspace);
 }
 
-function dependencyKeys(parent: Values | undefined, { identity }: ConvertJob): string[] {
-  return listAt(parent, "dependencies")
-    .filter((dependency) => identity.names.includes(stringAt(dependency, "name") ?? ""))
-    .flatMap((dependency) => stringAt(dependency, "alias") ?? stringAt(dependency, "name") ?? []);
+/** An umbrella chart may keep values further down, as in `env/prod.yaml`. The nearest Chart.yaml counts. */
+function dependenciesAbove({ input }: DraftFile, workspace: Workspace): Map<string, DocumentPlace> {
+  let folder = folderOf(input.absolutePath);
+  while (folder !== "" && chartIn(folder, workspace) === undefined) folder = folderOf(folder);
+  return dependenciesIn(chartIn(folder, workspace), workspace.job);
 }
 
-/** The keys under which a file has values for the chart as a subchart: its aliases, or else its name. */
-function umbrellaKeys(values: Values, parent: Values | undefined, job: ConvertJob): string[] {
-  const declared = dependencyKeys(parent, job);
-  const keys = declared.length > 0 ? declared : job.identity.names.filter((name) => !isField(name, job));
+/** Where a Chart.yaml depends on the chart, by the key of its values: the alias, or else the name. */
+function dependenciesIn(parent: DocumentPlace | undefined, { identity }: ConvertJob): Map<string, DocumentPlace> {
+  const own = parent?.at("dependencies").items.filter((each) => identity.names.includes(each.at("name").string ?? ""));
+  return new Map(own?.map((each) => [each.at("alias").string ?? each.at("name").string ?? "", each]));
+}
+
+/** The keys under which a file has values for the chart as a subchart. */
+function umbrellaKeys(values: Values, dependencies: ReadonlyMap<string, DocumentPlace>, job: ConvertJob): string[] {
+  const keys =
+    dependencies.size > 0 ? [...dependencies.keys()] : job.identity.names.filter((name) => !isField(name, job));
   return keys.filter((key) => isMap(valueAt(values, key)));
 }
 
@@ -98,6 +155,7 @@ function planSections(
   const [owner] = places;
   if (owner === undefined) throw new Error("values are in at least one place");
   const plan = new ReleasePlan(workspace, owner);
+  plan.chartPin = sections[0]?.chartPin;
   for (const place of places) plan.include(place);
   const layers = valuesAt(places);
   if (layers === undefined) return plan;

@@ -1,7 +1,7 @@
 import { CozyschemaError } from "../../../errors/errors.js";
 import { formatPath, type Path, valueAt, withValueAt } from "../../../values/path.js";
 import { isEqual, type Value, type Values } from "../../../values/value.js";
-import { leafValuesOf } from "../paths.js";
+import { leafValuesOf, upToList } from "../paths.js";
 import { type ValuesConversion, migrateValues } from "./migrate-values.js";
 
 /** One value that is set on top of all layers, as with `helm --set`. */
@@ -44,8 +44,15 @@ export function convertSettings(
     return { path, value };
   });
 
-  const isSame = isEqual(withSettings(values, converted), whole.values);
-  if (isSame && !holdsUnknown(values)) return { values, settings: converted };
+  const isSameWith = (lower: Values): boolean => isEqual(withSettings(lower, converted), whole.values);
+  // A list that the settings build themselves is left out. It would replace one from a file that we cannot see.
+  for (const list of converted.map(({ path }) => upToList(path))) {
+    if (!Array.isArray(valueAt(values, ...list)) || valueAt(alone.values, ...list) !== undefined) continue;
+    const without = withoutField(values, list, alone.values);
+    if (isSameWith(without)) values = without;
+  }
+
+  if (isSameWith(values) && !holdsUnknown(values)) return { values, settings: converted };
   throw new CozyschemaError("invalid-values", `a value that is set by its path has no one place in ${conversion.to}`);
 }
 

@@ -1,14 +1,14 @@
 import type { Version } from "../../../conversion/types.js";
 import { unlessRefused } from "../../../errors/errors.js";
-import { formatPattern, isWithin } from "../../../values/path-pattern.js";
+import { isWithin } from "../../../values/path-pattern.js";
 import { formatPath, type Path } from "../../../values/path.js";
 import type { Values } from "../../../values/value.js";
 import { describeInvalidFields, describeUnknownFields, type ValueProblem } from "../../value-faults.js";
 import type { DocumentReport } from "../report.js";
-import { leafValuesOf } from "../paths.js";
 import { findLosses, type RoundTrip } from "./losses.js";
 import { type KnownValues, type Migrated, ownFieldsOf, type ValuesConversion } from "./migrate-values.js";
-import { signsAgainst, signsOf } from "./version-signs.js";
+import { staleReferences } from "./stale-references.js";
+import { signsAgainst } from "./version-signs.js";
 
 export interface Leniency {
   /**
@@ -98,27 +98,4 @@ export function faultsIn(
   // A rule on an object may read a stand-in inside it.
   const isAboutStandIn = (path: Path): boolean => placeholders.some((placeholder) => isWithin(placeholder, path));
   return [...describeInvalidFields(errors, values, version)].filter(({ path }) => !isAboutStandIn(path));
-}
-
-const REFERENCE = /\.Values((?:\.\w+)+)/g;
-
-/**
- * Many charts run a value through `tpl`, so a text such as `{{ .Values.ports.web.port }}` may read a field that moves.
- * The text is the user's and is never changed, so this finds those that they must edit.
- */
-function* staleReferences(values: Values, conversion: ValuesConversion): Generator<ValueProblem> {
-  const { converter, to } = conversion;
-  for (const { path, value } of leafValuesOf(values)) {
-    if (typeof value !== "string" || !value.includes("{{")) continue;
-    for (const [reference, keys = ""] of value.matchAll(REFERENCE)) {
-      const field = keys.split(".").slice(1);
-      if (!signsOf(converter, conversion).some(({ pattern }) => isWithin(field, pattern))) continue;
-      const [moved] = converter.mapping(conversion).fields(field);
-      const outcome = moved ? `is ${formatPattern(moved)} in ${to}` : `is not in ${to}`;
-      yield {
-        path,
-        detail: `not converted: the text of ${formatPath(path)} reads ${reference}, which ${outcome}; edit it`,
-      };
-    }
-  }
 }
