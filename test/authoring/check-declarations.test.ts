@@ -76,10 +76,36 @@ describe("tightened", () => {
     expect(await linesWith("o.spec", "o.spec.*")).toEqual([]);
   });
 
+  test.each([
+    [["rsa", "ecdsa"], ["RSA", "ECDSA", "Ed25519"], { rsa: "RSA" }, true],
+    [["rsa", "on-failure"], ["RSA", "OnFailure"], { rsa: "RSA" }, true],
+    [["rsa", "ecdsa"], ["RSA", "ECDSA", "Ed25519"], { rsa: "RSA", ecdsa: "ECDSA" }, false],
+    [["rsa", "dsa"], ["RSA"], { rsa: "RSA" }, false],
+    [["rsa", "dsa", "DSA"], ["RSA", "DSA"], { rsa: "RSA" }, false],
+  ])("from %j to %j with the values %j leaves an error: %s", async (older, newer, values, fails) => {
+    const conversion = { rules: [{ move: "a", values }], tightened: declare("a") };
+    const files = twoVersions({ a: { ...string, enum: older } }, { a: { ...string, enum: newer } }, conversion);
+    const errors = (await findingsIn(scratchPackage(files))).filter(({ severity }) => severity === "error");
+    expect(errors.map(({ message }) => message)).toEqual(fails ? [expect.stringContaining("; map the value to ")] : []);
+  });
+
   test("is reported where it is not needed, and covers no neighbour", async () => {
     const files = twoVersions({ a: string, b: string }, { a: string, b: short }, { tightened: declare("a", "c") });
     expect(await linesOf(files)).toEqual(["error round-trip b", "warning unused-loss a", "error unused-loss c"]);
   });
+});
+
+test.each([
+  ["{group}:{version}", { ...string, pattern: "^[a-z]+/v[0-9]$" }, true],
+  ["{group}/{version}", { ...string, pattern: "^[a-z]+/v[0-9]$" }, false],
+  ["{group}/{version}", string, false],
+])("a drop of one part excuses the split %s of %j only if it can succeed", async (to, ref, fails) => {
+  const rules = [
+    { split: "ref", to },
+    { drop: "version", shown: "v1", reason: "It is looked up." },
+  ];
+  const lines = await linesOf(twoVersions({ ref }, { group: { ...string, pattern: "^[^/]*$" } }, { rules }));
+  expect(lines.includes("error round-trip")).toBe(fails);
 });
 
 test("a loss names a key with dots as its finding does", async () => {
@@ -214,6 +240,7 @@ describe("after a bump", () => {
     ["backup:\n  # days: 1\n  size: 1\n", [2]],
     ["users: []\n## Example:\n## users:\n## - name: amy\n", []],
     ["users: []\n## Example:\n##   users:\n##   - name: amy\n", []],
+    ["users: []\n## users:\n## - name: amy\n##   boss: true\n", [2]],
     ["## _version: v1alpha1\n## size: 1\n", []],
     ["## size: how big it is\n## size:\n## Note: {\n", []],
     ["backup:\n  # size: 1\n  keep: 1 # days: 1\n", []],
@@ -221,7 +248,7 @@ describe("after a bump", () => {
     ["script: |\n  # size: 1\n", []],
   ])("the comments of the values.yaml %j have old examples at the lines %j", async (text, lines) => {
     const same = { labels: { type: "object", additionalProperties: integer }, script: string };
-    const users = { type: "object", additionalProperties: object({ admin: boolean }) };
+    const users = { type: "object", additionalProperties: object({ admin: boolean, boss: boolean }) };
     const older = { ...same, users, size: integer, backup: object({ days: integer, size: integer }) };
     const newer = {
       ...same,
@@ -230,6 +257,7 @@ describe("after a bump", () => {
       backup: object({ keep: integer, size: integer }),
     };
     const rules = [
+      { drop: "users.*.boss", reason: "It did nothing." },
       { move: "users", key: "name" },
       { move: "size", to: "disk" },
       { move: "backup.days", to: "backup.keep" },

@@ -200,6 +200,21 @@ describeWith(["helm"], "the manifest proof", () => {
     }
   });
 
+  test.each([
+    ["a template that has changed", "{{ .Values.disks }}", ["disk"]],
+    ["only a template that is the same", "{{ .Values.disk }}", []],
+  ])("a field that the old chart always refuses is read by %s", async (_, read, fields) => {
+    const refusal = '{{ if hasKey .Values "disk" }}{{ fail "no such disk" }}{{ end }}';
+    const { findings } = await changed({
+      properties: { disk: string },
+      before: refusal + "{{ .Values.disk }}",
+      after: refusal + read,
+    });
+    expect(findings.filter(({ message }) => message.includes("never compared")).map(({ field }) => field)).toEqual(
+      fields,
+    );
+  });
+
   test("fails if it compared nothing, and says what to pass", async () => {
     const { code, findings } = await changed({ properties: {}, before: "{{ .Values._site.host }}", after: "x" });
     expect(code).toBe(1);

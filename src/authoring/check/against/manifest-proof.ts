@@ -3,7 +3,7 @@ import { withoutReservedKeys } from "../../../conversion/fields.js";
 import type { OpenPackage } from "../../../definitions/package.js";
 import { CozyschemaError } from "../../../errors/errors.js";
 import { canonicalJson, stringifyJson } from "../../../values/json.js";
-import { formatPattern } from "../../../values/path-pattern.js";
+import { expandPattern, formatPattern } from "../../../values/path-pattern.js";
 import type { Values } from "../../../values/value.js";
 import { type HelmTemplateSettings, renderChart, type Rendering } from "../chart/helm.js";
 import type { CheckFinding } from "../finding.js";
@@ -16,6 +16,7 @@ import { shrinkSlowly } from "../round-trip/shrink.js";
 import type { OldPackage } from "./old-package.js";
 import { type NamedSample, type ReleaseValues, releaseOf } from "./releases.js";
 import { type Render, RenderComparison, shortened, type RenderVerdict } from "./render-comparison.js";
+import { reportUncompared } from "./uncompared.js";
 
 /** Inputs are compared side by side in groups of this size. */
 const GROUP_SIZE = 8;
@@ -65,6 +66,7 @@ export class ManifestProof {
   readonly inputs: ProofInput[] = [];
   /** Why each input that is not compared was refused, the plainest input first. */
   readonly refusals: string[] = [];
+  readonly #refusedByChart: Values[] = [];
   readonly #comparison = new RenderComparison();
   readonly #random = new Set<string>();
   readonly #reportedPlaces = new Set<string>();
@@ -87,9 +89,14 @@ export class ManifestProof {
       return "refusal" in input ? input.refusal : undefined;
     };
     const coverage = await explore({ plain, known, tryValues, random: new Random(seed), maxTries: renders });
+    const compared = await this.#compareAll();
+    const refusedFields = coverage.unset.filter((field) =>
+      this.#refusedByChart.some((values) => expandPattern(field, values).length > 0),
+    );
+    if (compared > 0) this.findings.push(...(await reportUncompared(refusedFields, this.options)));
     return {
       against: old.ref,
-      compared: await this.#compareAll(),
+      compared,
       refused: this.refusals.length,
       isExhausted: coverage.isExhausted,
       untried: [
@@ -133,7 +140,10 @@ export class ManifestProof {
     const render = (): Promise<Rendering> =>
       renderChart(this.options.charts.old, input.oldValues, this.options.settings);
     const first = await render();
-    if ("failure" in first) return { refusal: first.failure };
+    if ("failure" in first) {
+      this.#refusedByChart.push(input.values);
+      return { refusal: first.failure };
+    }
     // The first comparison takes this render, and later ones make their own.
     const unused = [first];
     return { ...input, renderOld: async () => unused.pop() ?? render() };

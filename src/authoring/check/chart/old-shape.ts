@@ -4,7 +4,7 @@ import type { Converter, Version } from "../../../conversion/types.js";
 import type { OpenPackage } from "../../../definitions/package.js";
 import { readTextFile } from "../../../definitions/text-file.js";
 import { locateOffset, unlessRefused } from "../../../errors/errors.js";
-import { formatPattern } from "../../../values/path-pattern.js";
+import { ANY_KEY, formatPattern, nodeAtPattern } from "../../../values/path-pattern.js";
 import type { Path } from "../../../values/path.js";
 import { isEqual, type Values } from "../../../values/value.js";
 import { parseValues } from "../../../values/yaml/index.js";
@@ -21,16 +21,24 @@ export function findFieldOfOtherVersion(
   converter: Converter,
 ): { field: string; version: string } | undefined {
   const spec = withoutReservedKeys(values);
-  const mismatches = mismatchesIn(spec, converter.version(converter.storageVersion));
+  const storage = converter.version(converter.storageVersion);
+  const mismatches = mismatchesIn(spec, storage);
   for (const version of mismatches.length === 0 ? [] : converter.versions) {
     const own = mismatchesIn(spec, version);
     const fitsHere = (path: Path): boolean => !own.some((other) => isEqual([...other], path.slice(0, other.length)));
-    const path = mismatches.find(fitsHere);
+    const path =
+      mismatches.find(fitsHere) ?? mismatches.find((each) => version !== storage && isFieldOfMapEntry(each, version));
     if (path) return { field: formatPattern(path), version: version.name };
   }
   // An open object takes any key, so there only the conversion can tell that one has moved.
   const [sign] = signsAgainst(spec, converter, converter.storageVersion);
   return sign && { field: formatPattern(sign.path), version: sign.owner };
+}
+
+/** In values that are half converted, `users[0].admin` is what is left of the old `users.*.admin`. */
+function isFieldOfMapEntry(path: Path, { compiled }: Version): boolean {
+  const pattern = path.map((step) => (typeof step === "number" ? ANY_KEY : step));
+  return pattern.slice(0, -1).includes(ANY_KEY) && nodeAtPattern(compiled.root, pattern) !== undefined;
 }
 
 /** The keys that a version lacks, and the values of another type than it wants. */

@@ -25,8 +25,11 @@ export class DeclaredLosses {
 
     let covering = fault.kind === "invalid" ? tightenedCovering(route, fault, smallest) : [];
     if ("path" in fault) covering = lossesCovering(losses, fault);
-    else if (covering.length === 0 && smallest)
-      covering = losses.filter((loss) => pathsOfLoss(loss, smallest).length > 0);
+    else if (covering.length === 0 && smallest) {
+      // A `drop` of one part of a `split` loses the whole source field, but is no reason for the split to fail.
+      const excuses = fault.kind === "failed" ? route.owner.conversion.losses : losses;
+      covering = excuses.filter((loss) => pathsOfLoss(loss, smallest).length > 0);
+    }
     for (const loss of covering) this.#applied.add(loss);
     if (covering.length === 0 && fault.field !== "" && startsInOlder(route)) this.#undeclared.add(fault.field);
     return covering.length > 0;
@@ -93,9 +96,11 @@ function lossesCovering(losses: readonly Loss[], { path, before, after }: Omit<T
 /** The entries of `tightened` that account for a refusal. An entry may name the field as either version does. */
 function tightenedCovering(
   route: TripRoute,
-  { refusedPath, error }: SchemaRefusal,
+  { refusedPath, respelled, error }: SchemaRefusal,
   smallest: Values | undefined,
 ): Loss[] {
+  // The target is not stricter there: a rule is missing.
+  if (respelled !== undefined) return [];
   return route.owner.conversion.tightened.filter((entry) => {
     return [entry.pattern, ...route.fieldsInVia(entry.pattern)].some((pattern) => {
       // A wrong type somewhere inside the field is the fault of a template, not of a stricter rule.

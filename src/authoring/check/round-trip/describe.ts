@@ -5,7 +5,7 @@ import { formatPattern, nodeAtPattern, patternOf } from "../../../values/path-pa
 import type { Value } from "../../../values/value.js";
 import type { TripChange } from "./changes.js";
 import type { TripRoute } from "./route.js";
-import type { TripFailure, Trip } from "./trip.js";
+import type { SchemaRefusal, TripFailure, Trip } from "./trip.js";
 import { show } from "../../show.js";
 
 const VERBS: Record<TripChange["kind"], string> = {
@@ -28,9 +28,10 @@ export function describeFault(
   }
   if (fault.kind === "invalid") {
     const message = `valid ${start.name} values become invalid in ${via.name}, at ${fault.field || "the top"}`;
-    const advice =
-      fault.error.reason === "FieldValueTypeInvalid" ? "" : "; if that is meant, list the field under tightened";
-    return { message: message + advice, location: locateMention(owner, owner === start ? "to" : "from", fault.field) };
+    return {
+      message: message + adviceOnRefusal(fault),
+      location: locateMention(owner, owner === start ? "to" : "from", fault.field),
+    };
   }
   const direction = trip.blame();
   const hasTemplate = owner.conversion[direction] !== undefined;
@@ -45,6 +46,11 @@ export function describeFault(
     message: `${subject} ${VERBS[fault.kind]} ${fault.field} (${start.name} -> ${via.name} -> ${start.name})${advice}`,
     location: locateMention(owner, direction, fault.field),
   };
+}
+
+function adviceOnRefusal({ error, respelled }: SchemaRefusal): string {
+  if (respelled !== undefined) return `; map the value to ${respelled}, as with a rule's "values"`;
+  return error.reason === "FieldValueTypeInvalid" ? "" : "; if that is meant, list the field under tightened";
 }
 
 /** Whether a key goes because its object is open in one version and closed in the other. No rule can carry it. */

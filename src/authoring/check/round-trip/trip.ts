@@ -1,8 +1,10 @@
 import type { Converter } from "../../../conversion/types.js";
+import { descendants } from "../../../schema/node.js";
 import { RULES_NOT_CHECKED } from "../../../schema/validation/validator.js";
 import { CozyschemaError, type FieldError } from "../../../errors/errors.js";
 import { stringifyJson } from "../../../values/json.js";
-import type { Path } from "../../../values/path.js";
+import { nodeAtPattern } from "../../../values/path-pattern.js";
+import { listAt, type Path, stringAt } from "../../../values/path.js";
 import { filterKeys, isEqual, type Values } from "../../../values/value.js";
 import { pathOfError } from "../../../schema/paths.js";
 import { fieldOf } from "../../fields.js";
@@ -17,6 +19,8 @@ export interface SchemaRefusal {
   kind: "invalid";
   field: string;
   refusedPath: Path;
+  /** The member of the enum that the refused value was probably meant to become, such as `RSA` for `rsa`. */
+  respelled: string | undefined;
   error: FieldError;
 }
 
@@ -42,7 +46,8 @@ export function makeTrip(converter: Converter, route: TripRoute, input: Values):
       // That the CEL rules were skipped follows from the other errors.
       if (error.message === RULES_NOT_CHECKED) continue;
       const refusedPath = pathOfError(via.compiled.root, error.field, between);
-      faults.push({ kind: "invalid", field: fieldOf(via.compiled.root, refusedPath), refusedPath, error });
+      const respelled = respelledMember(route, refusedPath, between);
+      faults.push({ kind: "invalid", field: fieldOf(via.compiled.root, refusedPath), refusedPath, respelled, error });
     }
     const after = converter.project(between, back);
     const blame = (): "to" | "from" => {
@@ -56,6 +61,19 @@ export function makeTrip(converter: Converter, route: TripRoute, input: Values):
     if (!(error instanceof CozyschemaError)) throw error;
     return { faults: [...faults, { kind: "failed", field: "", error }], blame: () => first };
   }
+}
+
+/** Where the source has both spellings and the target has dropped one, no rule could bring that one back. */
+function respelledMember({ start, via }: TripRoute, path: Path, values: Values): string | undefined {
+  const value = stringAt(values, ...path);
+  const members = listAt(nodeAtPattern(via.compiled.root, path)?.source, "enum");
+  if (value === undefined || members.includes(value)) return undefined;
+  const letters = (text: string): string => text.toLowerCase().replace(/(?<=\p{L})[-_ ](?=\p{L})/gu, "");
+  const member = members.find((each): each is string => typeof each === "string" && letters(each) === letters(value));
+  if (member === undefined) return undefined;
+  const enums = [...descendants(start.compiled.root)].map(({ node }) => listAt(node.source, "enum"));
+  const sources = enums.filter((each) => each.includes(value));
+  return sources.length > 0 && !sources.some((each) => each.includes(member)) ? member : undefined;
 }
 
 export function hintsOf({ start, via, owner: { conversion } }: TripRoute): Hints {
