@@ -2,6 +2,7 @@
 // a `ReleasePlan` from the module in sources/ that knows where its tool keeps values; values/ does the converting.
 // Last, the plans that nothing holds back are carried out, and whatever else may concern the chart gets a warning.
 
+import { formatLocation } from "../../errors/errors.js";
 import { formatPath, stringAt } from "../../values/path.js";
 import { isMap, type Values } from "../../values/value.js";
 import type { DraftFile, DocumentPlace } from "./draft.js";
@@ -11,9 +12,10 @@ import { gatherParts, isReleaseOfChart, planRelease } from "./sources/helm-relea
 import { gatherInflatedValues, planInflatedChart } from "./sources/inflated-chart.js";
 import { isKustomizationFile, kustomizationsIn, KustomizeOverlays, type KustomizePatch } from "./sources/kustomize.js";
 import { isHelmfile, warnOfLeftovers, warnOfSubchartValues, warnOfTemplate } from "./sources/leftovers.js";
+import { hasOtherCharts, isNamedAfterChart } from "./sources/other-charts.js";
 import { planOwnObject, relabelTypedList } from "./sources/own-object.js";
 import { holdBackForReplacements, replacementTargetsIn } from "./sources/replacements.js";
-import { planValuesFiles } from "./sources/values-files.js";
+import { isField, isOwnChart, planValuesFiles } from "./sources/values-files.js";
 import { ValuesSources } from "./sources/values-from.js";
 import { isHelmRelease, isOwnObject, namesChart, namesNoChart, nearMiss } from "./identity.js";
 import { fileNameOf, folderOf, type InputFile } from "./input.js";
@@ -40,11 +42,7 @@ export function convertAll(
     inputs.filter((input) => !isOfChart(input)),
     job,
   );
-  for (const { input, error } of workspace.unreadable) {
-    const isTemplate = TEMPLATE_ACTION.test(input.text) && (input.isFound || /helmfile|\.gotmpl$/i.test(input.path));
-    if (isTemplate) warnOfTemplate(input, workspace);
-    else workspace.remarks.push({ severity: "error", message: error.message });
-  }
+  remarkOnUnreadable(workspace);
   for (const program of programs.filter((input) => !isOfChart(input))) warnOfTemplate(program, workspace);
 
   const plans = [...planObjects(workspace), ...planKustomizations(workspace)];
@@ -58,11 +56,28 @@ export function convertAll(
   return workspace;
 }
 
+/** In a repository that serves many charts, a file that is not YAML is probably none of ours, and must not stop the rest. */
+function remarkOnUnreadable(workspace: Workspace): void {
+  const { unreadable, remarks, job } = workspace;
+  const isMixed = unreadable.length > 0 && job.identity.form === "standalone" && hasOtherCharts(workspace);
+  for (const { input, error } of unreadable) {
+    const isTemplate = TEMPLATE_ACTION.test(input.text) && (input.isFound || /helmfile|\.gotmpl$/i.test(input.path));
+    if (isTemplate) {
+      warnOfTemplate(input, workspace);
+    } else if (isMixed && input.isFound && !isNamedAfterChart(input, job.identity)) {
+      const place = formatLocation(error.location ?? { file: input.path });
+      remarks.push({ severity: "warning", message: `${place}: not converted: ${error.detail}` });
+    } else {
+      remarks.push({ severity: "error", message: error.message });
+    }
+  }
+}
+
 /** The chart itself may be in a folder that is converted, as it is or as a vendored subchart. */
 function chartFileTest(inputs: readonly InputFile[], job: ConvertJob): (input: InputFile) => boolean {
   const chartFiles = inputs.filter(({ absolutePath }) => fileNameOf(absolutePath) === "Chart.yaml");
   const folders = new Workspace(chartFiles, job).files
-    .filter(({ filled }) => namesChart(filled[0]?.at("name").string, job.identity))
+    .filter(({ filled: [metadata] }) => metadata !== undefined && isOwnChart(metadata, job))
     .map(({ input }) => folderOf(input.absolutePath));
   return ({ absolutePath, isFound }) =>
     isFound &&
@@ -90,18 +105,33 @@ function planObjects(workspace: Workspace): ReleasePlan[] {
       object.report.add("warning", [miss.field], `left alone: ${miss.reason}`);
     }
     for (const source of overlays.isPatch(object) ? [] : argoSourcesOf(object)) {
-      if (isSourceOfChart(source, identity)) planArgoSource(newPlan(object), source, overlays.chainsOf(object));
-      else warnOfSubchartValues(gatherValueFiles(newPlan(object), source).layers, workspace.job);
+      const plan = newPlan(object);
+      if (isSourceOfChart(source, identity)) {
+        planArgoSource(plan, source, overlays.chainsOf(object));
+        warnOfNamesake(plan);
+      } else {
+        warnOfSubchartValues(gatherValueFiles(plan, source).layers, workspace.job);
+      }
     }
   }
   for (const release of identity.form === "crd" ? [] : releases.filter((each) => !unlisted.includes(each))) {
     const context = { sources, chains: [...overlays.chainsOf(release), ...unlistedPatchesOf(release, unlisted)] };
-    if (isReleaseOfChart(release, workspace)) planRelease(newPlan(release), context);
-    else warnOfSubchartValues(gatherParts(newPlan(release), context).lower.flat(), workspace.job);
+    const plan = newPlan(release);
+    if (isReleaseOfChart(release, workspace)) {
+      planRelease(plan, context);
+      warnOfNamesake(plan);
+    } else {
+      warnOfSubchartValues(gatherParts(plan, context).lower.flat(), workspace.job);
+    }
   }
   const targets = replacementTargetsIn(workspace);
   for (const plan of plans.filter(({ hasChanges }) => hasChanges)) holdBackForReplacements(plan, targets);
   return plans;
+}
+
+/** A release that names the chart may be of an umbrella chart with the same name, which has our values one key down. */
+function warnOfNamesake({ parts, workspace: { job } }: ReleasePlan): void {
+  if (!job.identity.names.some((name) => isField(name, job))) warnOfSubchartValues(parts, job);
 }
 
 /** A HelmRelease with no chart can only be a patch, even if we have not seen the kustomization that lists it. */

@@ -216,6 +216,55 @@ describe("a pin to an older chart", () => {
   });
 });
 
+test.each([
+  [[{ op: "add", path: "/spec/valuesFrom/-", value: { kind: "ConfigMap", name: "more" } }]],
+  [helmRelease({ valuesFrom: [{ kind: "ConfigMap", name: "more" }] }, { chart: "" })],
+])("the values that a patch adds to valuesFrom stay as they are with their release", async (patch) => {
+  const { now, before, stderr } = await convertGit({
+    "base/hr.yaml": manifests(helmRelease({ values: { size: "2Gi" } })),
+    "base/kustomization.yaml": "resources: [hr.yaml]\n",
+    "prod/patch.yaml": manifests(patch),
+    "prod/values.yaml": "limits: {cpu: 1m}\n",
+    "prod/kustomization.yaml": manifests({
+      resources: ["../base"],
+      configMapGenerator: [{ name: "more", files: ["values.yaml"] }],
+      patches: [{ path: "patch.yaml", target: { kind: "HelmRelease" } }],
+    }),
+  });
+  expect(now()).toEqual(before);
+  expect(stderr).toContain("git/prod/values.yaml:1:1: not converted: it must change together with git/prod/patch.yaml");
+});
+
+describe("an umbrella chart with the name of the chart", () => {
+  test("has its values converted under that name", async () => {
+    const { values } = await convertGit({
+      "shop/Chart.yaml": "name: shop\ndependencies: [{name: shop}]\n",
+      "shop/values.yaml": "size: 9\nshop: {size: 2Gi}\n",
+      "shop/own.yaml": "size: 9\n",
+    });
+    expect(values("git/shop/values.yaml")).toEqual({ size: 9, shop: { disk: "2Gi" } });
+    expect(values("git/shop/own.yaml")).toEqual({ size: 9 });
+  });
+
+  test("has its release named", async () => {
+    const { stderr } = await convertGit({ "hr.yaml": manifests(helmRelease({ values: { shop: { size: "2Gi" } } })) });
+    expect(stderr).toContain("not converted: these may be the chart's values as a subchart");
+  });
+});
+
+test("in a repository with other charts, their invalid or broken files do not stop the rest", async () => {
+  const { documents, stderr, convert, cwd } = await convertGit({
+    "hr.yaml": manifests(helmRelease({ values: { size: "2Gi" } }), helmRelease({}, { name: "mail", chart: "mail" })),
+    "mail/values.yaml": "replicas: many\n",
+    "mail/output.json": '{"a": 1}\nERROR: init\n',
+  });
+  expect(documents("git/hr.yaml")[0].spec.values).toEqual({ disk: "2Gi" });
+  expect(stderr).toMatch(/^warning: git\/mail\/output.json:\d+:\d+: not converted: .*\n$/);
+
+  write(cwd, { "git/shop/values.yaml": "size: [\n" });
+  expect(await convert("git --in-place")).toMatchObject({ code: 1 });
+});
+
 describe("a Kustomize replacement", () => {
   const files = (fieldPath, name = "shop") => ({
     "hr.yaml": manifests(helmRelease({ values: { size: "2Gi" } })),

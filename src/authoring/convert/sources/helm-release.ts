@@ -11,7 +11,7 @@ import { formatSetPath, parseSetPath } from "../../../values/set-syntax.js";
 import { convertSettings, type Setting, UNKNOWN_VALUE, withSettings } from "../values/settings.js";
 import type { Workspace } from "../workspace.js";
 import type { KustomizePatch } from "./kustomize.js";
-import { readPatch, type ValuesPatch } from "./patches.js";
+import { readPatch, valuesFromOf, type ValuesPatch } from "./patches.js";
 import { conversionFor, layersOfFile, mergedReport, planLayers, unlessHeldBack, valuesAt } from "./stack-of-places.js";
 import { holdBackForUnseen, type Unseen } from "./unseen-values.js";
 import type { ValuesSources } from "./values-from.js";
@@ -79,6 +79,9 @@ export function gatherParts(plan: ReleasePlan, { sources, chains }: ReleaseConte
       parts.chains.push(patches.filter((patch) => typeof patch === "object"));
     }
     if (body) plan.workspace.claim(body);
+    // Such a patch holds the release back, and what it adds must stay as it is with the rest.
+    const added = (body ? valuesFromOf(body) : []).flatMap((each) => sources.of(each, plan.owner));
+    for (const layer of added.flatMap(({ file }) => (file ? layersOfFile(file) : []))) plan.include(layer);
   }
   for (const place of [...parts.lower.flat(), ...parts.chains.flat().map((patch) => patch.place)]) plan.include(place);
   return parts;

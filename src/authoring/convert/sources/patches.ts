@@ -36,6 +36,16 @@ export function readPatch({ body }: KustomizePatch): ValuesPatch | string | unde
   return pointers.some(isInValues) ? jsonPatch(body) : undefined;
 }
 
+/** The entries that a patch puts into `valuesFrom`. */
+export function valuesFromOf(patch: DocumentPlace): DocumentPlace[] {
+  const added = patch.items.flatMap((operation) => {
+    const value = operation.at("value");
+    if (!operation.at("path").string?.startsWith(`${VALUES}From`)) return [];
+    return isMap(value.value) ? [value] : value.items;
+  });
+  return [...patch.at("spec", "valuesFrom").items, ...added];
+}
+
 function mergePatch(place: DocumentPlace): ValuesPatch {
   const written = place.value;
   return {

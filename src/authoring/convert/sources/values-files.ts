@@ -7,7 +7,7 @@ import type { ConvertJob } from "../job.js";
 import { leafValuesOf } from "../paths.js";
 import { ReleasePlan } from "../plan.js";
 import type { DocumentReport } from "../report.js";
-import { askForVersion, chooseVersion } from "../values/choose-version.js";
+import { askForVersion, chooseVersion, mayChange } from "../values/choose-version.js";
 import { convertStack } from "../values/convert-stack.js";
 import { mergeLayers } from "../values/merge.js";
 import { type ValuesConversion, migrateValues, ownFieldsOf } from "../values/migrate-values.js";
@@ -27,7 +27,7 @@ interface ValuesSection {
 }
 
 const MAY_BE_OTHERS =
-  "these may be another chart's values, since the folder seems to serve several; if not, name this file too";
+  "not converted: these may be another chart's values, since the folder seems to serve several; if not, name this file too";
 const IS_OPAQUE = "not converted: sops has encrypted this as a whole; decrypt it, convert it, and encrypt it again";
 
 /** Plans the files that hold bare values, and that no manifest has claimed. */
@@ -35,11 +35,13 @@ export function planValuesFiles(files: readonly DraftFile[], workspace: Workspac
   const sections = files.flatMap((file) => sectionsIn(file, workspace));
   if (!workspace.job.isLayered) {
     const doubtful = doubtfulSections(sections, { files, workspace });
-    return sections.map((section) => {
-      const plan = planSections([section], workspace, { hasSiblings: sections.length - doubtful.length > 1 });
-      if (doubtful.includes(section) && plan.hasChanges) plan.holdBack(plan.owner, MAY_BE_OTHERS);
-      return plan;
-    });
+    for (const { places } of doubtful) {
+      const layers = places.map(({ value }) => value).filter(isMap);
+      if (mayChange(layers, workspace.job)) places[0]?.report.add("warning", [], MAY_BE_OTHERS);
+      for (const place of places) workspace.claim(place);
+    }
+    const own = sections.filter((section) => !doubtful.includes(section));
+    return own.map((section) => planSections([section], workspace, { hasSiblings: own.length > 1 }));
   }
   const keys = new Set(sections.map(({ key }) => key));
   return [...keys].map((key) => {
@@ -89,7 +91,7 @@ function sectionsIn(file: DraftFile, workspace: Workspace): ValuesSection[] {
       tops.map((top) => top.at(key)).filter(({ value }) => value !== undefined);
     return keys.map((key) => ({ file, key, places: placesOf(key), chartPin: dependencies.get(key)?.at("version") }));
   }
-  if (parent !== undefined && !job.identity.names.includes(parent.at("name").string ?? "")) {
+  if (parent !== undefined && !isOwnChart(parent, job)) {
     // These are another chart's values, even if its keys are like ours.
     if (file.input.isFound || dependenciesIn(parent, job).size > 0) {
       for (const top of tops) workspace.claim(top);
@@ -128,6 +130,11 @@ function dependenciesIn(parent: DocumentPlace | undefined, { identity }: Convert
   return new Map(own?.map((each) => [each.at("alias").string ?? each.at("name").string ?? "", each]));
 }
 
+/** Whether a Chart.yaml is the chart's. An umbrella chart often has the name of the one that it wraps. */
+export function isOwnChart(metadata: DocumentPlace, job: ConvertJob): boolean {
+  return job.identity.names.includes(metadata.at("name").string ?? "") && dependenciesIn(metadata, job).size === 0;
+}
+
 /** The keys under which a file has values for the chart as a subchart. */
 function umbrellaKeys(values: Values, dependencies: ReadonlyMap<string, DocumentPlace>, job: ConvertJob): string[] {
   const keys =
@@ -135,7 +142,7 @@ function umbrellaKeys(values: Values, dependencies: ReadonlyMap<string, Document
   return keys.filter((key) => isMap(valueAt(values, key)));
 }
 
-function isField(key: string, { converter }: ConvertJob): boolean {
+export function isField(key: string, { converter }: ConvertJob): boolean {
   return converter.versions.some(({ compiled }) => compiled.root.properties.has(key));
 }
 

@@ -4,7 +4,7 @@ import { formatPath, type Path, valueAt, withValueAt } from "../../../values/pat
 import { filterKeys, isEqual, type Values } from "../../../values/value.js";
 import { type ConvertJob, sourceVersion } from "../job.js";
 import { leafValuesOf } from "../paths.js";
-import type { DocumentReport } from "../report.js";
+import { DocumentReport } from "../report.js";
 import { mergeLayers } from "./merge.js";
 import { type ValuesConversion, migrateValues, ownFieldsOf } from "./migrate-values.js";
 import { isPlaceholder } from "./placeholders.js";
@@ -51,6 +51,13 @@ export function chooseVersion(layers: readonly Values[], job: ConvertJob, report
   }
   const reason = `these values have no _version and could be ${candidates.join(" or ")}, so say which with --from`;
   return { kind: "open", reason };
+}
+
+/** Whether converting some values could change them. It reports nothing, since they may not be the package's. */
+export function mayChange(layers: readonly Values[], job: ConvertJob): boolean {
+  const sparse = { ...job, isSparse: true };
+  const choice = chooseVersion(layers, sparse, new DocumentReport([], () => ({})));
+  return choice.kind !== "known" || !giveOneResult(mergeLayers(layers), [choice.version, job.to], sparse);
 }
 
 /** Stops the command, for values that the user has named. */
