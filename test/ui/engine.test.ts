@@ -35,6 +35,13 @@ test.each([
   expect(convert({ files: filesOf(), from: "v1alpha1", to: "v1", input }).problems).toEqual(problems);
 });
 
+test("a null that gives way to a default is marked", () => {
+  const { problems } = convert({ files: filesOf(), from: "v1alpha1", to: "v1", input: "users: {}\nsize: null\n" });
+  expect(problems).toMatchObject([
+    { severity: "warning", line: 2, message: expect.stringContaining("keeps this null") },
+  ]);
+});
+
 test("a version has a conversion's line only if it has a conversion", () => {
   const linesIn = (files) => inspect({ files }).info.versions.map(({ conversionLine }) => conversionLine);
   expect(linesIn(filesOf())).toEqual([7, undefined]);

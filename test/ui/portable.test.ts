@@ -158,6 +158,12 @@ describeInBrowser("in a browser", () => {
     const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("Download").click()]);
     await convert("b.yaml");
     expect(readFileSync(await download.path(), "utf8")).toBe(contentsOf(files)["b.yaml"]);
+
+    await page
+      .getByLabel("Open…")
+      .setInputFiles({ name: "c.yaml", mimeType: "text/yaml", buffer: Buffer.from([0xe9]) });
+    await page.getByRole("alert").getByText("not valid UTF-8").waitFor();
+    await page.getByRole("button", { name: "Download", disabled: true }).waitFor();
     expect(requested.sort()).toEqual(["cozyschema.css", "cozyschema.js", "index.html"]);
   });
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { parseValues } from "../../src/values/yaml/index.js";
-import { contentsOf, scratchPackage, versionFile } from "../authoring/packages.js";
+import { contentsOf, scratchPackage, versionFile, write } from "../authoring/packages.js";
 import { viewFile } from "../authoring/views/view-file.js";
 import { waitFor } from "../support/process.js";
 import { EVERY_SHAPE, EVERY_SHAPE_VIEW } from "../view/every-shape.js";
@@ -155,6 +155,24 @@ describeInBrowser("the Release and Form tabs", () => {
     await page.keyboard.insertText(" [");
     await editor("api/views/v1.yaml").locator(".cm-lintRange-error").first().waitFor();
     expect(await form.getByLabel("Token").getAttribute("type")).toBe("password");
+  });
+
+  test("a form keeps the line breaks of a text and of a password", async () => {
+    const dir = write(everyShape(), { "api/samples/v1/lines.yaml": 'name: "a\\nb"\ntoken: "c\\nd\\n"\n' });
+    const { page, panel, textOf, openTab } = await openUi(dir);
+    const field = (id) => panel("Live form").locator(`[id="spec/${id}"]`);
+    await openTab("Form");
+    await page.getByLabel("Application").selectOption("Edit lines.yaml");
+    await waitFor("the sample", async () => (await field("name").inputValue()) === "a\nb");
+    expect([await field("token").getAttribute("type"), await field("token").isEditable()]).toEqual(["password", false]);
+
+    await field("token").locator("..").getByText("Reveal").click();
+    for (const id of ["name", "token"]) {
+      await field(id).press("Control+End");
+      await page.keyboard.insertText("x");
+    }
+    const spec = async () => parseValues(await textOf("Spec text"));
+    await expect.poll(spec, { timeout: 60_000 }).toEqual({ name: "a\nbx", token: "c\nd\nx" });
   });
 
   test("a form shows, at its own field, what only the storage version refuses", async () => {

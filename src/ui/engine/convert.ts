@@ -3,7 +3,9 @@ import { hintsFor } from "../../authoring/check/generate/hints.js";
 import { Random } from "../../authoring/check/generate/random.js";
 import { unlessRefused } from "../../errors/errors.js";
 import { isWithin } from "../../values/path-pattern.js";
-import { invalidFieldProblems, readInput, unknownFieldProblems } from "./input.js";
+import { pathsIn, valueAt } from "../../values/path.js";
+import type { Values } from "../../values/value.js";
+import { invalidFieldProblems, type ParsedInput, readInput, unknownFieldProblems } from "./input.js";
 import { collecting, openTexts } from "./open.js";
 import { compareLines, YamlOutline, sortedYamlOf, yamlOf } from "./texts.js";
 import {
@@ -45,11 +47,20 @@ function convertBothWays(
   if (errors.length > 0) return undefined;
 
   const before = converter.project(input.spec, { from, to: from });
+  if (pkg.crdFile === undefined) problems.push(...replacedNulls(input, before));
   const converted = converter.project(before, { from, to });
   const result = yamlOf(converted);
   problems.push(...invalidFieldProblems(readInput(result, RESULT, pkg), target, target.compiled.validate(converted)));
   const after = converter.project(converted, { from: to, to: from });
   return { result, wayBack: compareLines(sortedYamlOf(before), sortedYamlOf(after)) };
+}
+
+/** To an API a null means "use the default", and to Helm "delete it". The result shows only the first. */
+function replacedNulls(input: ParsedInput, withDefaults: Values): TextProblem[] {
+  const message = "an API client reads the default here; a migration keeps this null, as the Release tab shows";
+  return [...pathsIn(input.spec)]
+    .filter(([path, value]) => value === null && (valueAt(withDefaults, ...path) ?? null) !== null)
+    .map(([path]) => input.problemAt(path, "warning", message));
 }
 
 export interface CursorRequest extends ConvertRequest {

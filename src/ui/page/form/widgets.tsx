@@ -25,7 +25,16 @@ function attributesOf(props: WidgetProps): InputHTMLAttributes<Control> {
   };
 }
 
+/** An `input` drops the line breaks of its value at the first keystroke. This stays true while the last one is deleted. */
+function useHasLines(props: WidgetProps): boolean {
+  const [hadLines, setHadLines] = useState(false);
+  const hasLines = /[\r\n]/.test(textOf(props) ?? "");
+  if (hasLines && !hadLines) setHadLines(true);
+  return hasLines || hadLines;
+}
+
 function TextInput(props: WidgetProps & { suggestions?: string[] }): ReactNode {
+  if (useHasLines(props)) return <TextArea {...props} />;
   const options = optionsOf(props.uiSchema);
   const suggestions = props.suggestions ?? options.suggestions;
   const listId = suggestions && `${props.id}/suggestions`;
@@ -65,9 +74,16 @@ function QuantityInput(props: WidgetProps): ReactNode {
 
 function PasswordInput(props: WidgetProps): ReactNode {
   const [isShown, setShown] = useState(false);
+  const hasLines = useHasLines(props);
+  // A textarea cannot be masked, so several lines are edited only while they are revealed.
+  const attributes = { ...attributesOf(props), ...(hasLines && { readOnly: true, title: "Reveal it to edit it" }) };
   return (
     <div className="input">
-      <input type={isShown ? "text" : "password"} autoComplete="new-password" {...attributesOf(props)} />
+      {hasLines && isShown ? (
+        <TextArea {...props} />
+      ) : (
+        <input type={isShown ? "text" : "password"} autoComplete="new-password" {...attributes} />
+      )}
       <button type="button" aria-pressed={isShown} onClick={() => setShown(!isShown)}>
         Reveal
       </button>

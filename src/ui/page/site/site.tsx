@@ -27,6 +27,8 @@ export function Site({ pkg: { name, converter } }: { pkg: OpenPackage }): ReactN
   }
   async function open(chosen: File | undefined): Promise<void> {
     if (chosen === undefined) return;
+    // If it cannot be read, the result of the file before it must not stay on offer.
+    edit({ name: chosen.name, text: "" });
     edit({ name: chosen.name, text: decodeText(new Uint8Array(await chosen.arrayBuffer()), chosen.name) });
   }
   async function copy(converted: string): Promise<void> {
@@ -98,7 +100,8 @@ export function Site({ pkg: { name, converter } }: { pkg: OpenPackage }): ReactN
       ))}
       {outcome?.remarks.some(({ message }) => message.includes(" --")) && (
         <p className="hint">
-          The flags are those of <code>cozyschema convert</code>, which does the same on the command line.
+          The flags are those of <code>cozyschema convert</code>, which does the same on the command line. Here, the
+          From menu stands for <code>--from</code>.
         </p>
       )}
     </main>
