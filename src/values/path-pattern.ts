@@ -66,6 +66,11 @@ export function isWithin(path: PathPattern, pattern: PathPattern): boolean {
   return pattern.length <= path.length && pattern.every((step, i) => isWildcard(step) || step === path[i]);
 }
 
+/** Whether the field that a pattern names lies inside the value at a path. */
+export function holds(path: PathPattern, pattern: PathPattern): boolean {
+  return pattern.length > path.length && isWithin(path, pattern.slice(0, path.length));
+}
+
 export function matchesPattern(path: PathPattern, pattern: PathPattern): boolean {
   return pattern.length === path.length && isWithin(path, pattern);
 }

@@ -47,9 +47,11 @@ export async function readSurroundings(
   const programs = new Set<string>();
   const charts = new Set<string>();
   for (const path of paths.filter((each) => each !== STDIN)) {
-    const isFolder = (await stat(path)).isDirectory();
-    for (const file of isFolder ? await findFiles(path, PROGRAM_NAME) : []) programs.add(file);
-    for (const up of isFolder ? [] : CHART_FOLDERS) charts.add(join(dirname(path), up, "Chart.yaml"));
+    if ((await stat(path)).isDirectory()) {
+      for (const file of await findFiles(path, PROGRAM_NAME)) programs.add(file);
+    } else {
+      for (const up of CHART_FOLDERS) charts.add(join(dirname(path), up, "Chart.yaml"));
+    }
   }
   const readAll = async (files: Set<string>): Promise<InputFile[]> => {
     const inputs: InputFile[] = [];

@@ -1,3 +1,4 @@
+import { describeTally } from "../../migration/crd/check-live.js";
 import { type CrdReport, migrateCrd } from "../../migration/crd/migrate-crd.js";
 import { connect } from "../cluster.js";
 import { type MigrationFlags, migrationLimits } from "../migration-flags.js";
@@ -35,8 +36,7 @@ export async function migrateCrdAndReport(
 
 function warningsOf({ storageVersion, conversionStores, oldClients }: CrdReport): string[] {
   const warnings = oldClients.map(({ client, objects }) => {
-    const [example] = objects;
-    const written = objects.length === 1 ? `1 object (${example})` : `${objects.length} objects (such as ${example})`;
+    const written = describeTally({ count: objects.length, example: objects[0] ?? "" });
     return `${client} wrote ${written}; move that client to ${storageVersion} before its version stops being served`;
   });
   if (conversionStores !== null) {

@@ -61,7 +61,7 @@ function addToTally(tallies: Map<string, Tally>, key: string, object: Values): v
   tallies.set(key, { ...tally, count: tally.count + 1 });
 }
 
-function describeTally({ count, example }: Tally): string {
+export function describeTally({ count, example }: Tally): string {
   return count === 1 ? `1 object (${example})` : `${count} objects (such as ${example})`;
 }
 

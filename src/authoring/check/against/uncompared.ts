@@ -1,10 +1,7 @@
-import { statSync } from "node:fs";
-import { readFile } from "node:fs/promises";
-import { join } from "node:path";
 import type { OpenPackage } from "../../../definitions/package.js";
 import { formatPattern, isWithin, type PathPattern } from "../../../values/path-pattern.js";
 import { signsOf } from "../../convert/values/version-signs.js";
-import { listFolder } from "../../files/list-folder.js";
+import { readTemplates } from "../chart/template-files.js";
 import type { CheckFinding } from "../finding.js";
 import type { OldPackage } from "./old-package.js";
 
@@ -33,14 +30,10 @@ export async function reportUncompared(
 
 /** The old templates that are gone or differ, each with the fields that it reads as `.Values.a.b`. */
 async function changedTemplates(oldDir: string, newDir: string): Promise<{ name: string; reads: string[][] }[]> {
-  const textOf = async (file: string): Promise<string | undefined> =>
-    statSync(file, { throwIfNoEntry: false })?.isFile() ? readFile(file, "utf8") : undefined;
-  const changed: { name: string; reads: string[][] }[] = [];
-  for (const name of (await listFolder(join(oldDir, "templates"))).map((file) => `templates/${file}`)) {
-    const text = await textOf(join(oldDir, name));
-    if (text === undefined || text === (await textOf(join(newDir, name)))) continue;
-    const reads = [...text.matchAll(/\.Values\.([\w.]+)/g)].map(([, keys = ""]) => keys.split("."));
-    changed.push({ name, reads });
-  }
-  return changed;
+  const current = await readTemplates(newDir);
+  const changed = [...(await readTemplates(oldDir))].filter(([name, text]) => text !== current.get(name));
+  return changed.map(([name, text]) => ({
+    name,
+    reads: [...text.matchAll(/\.Values\.([\w.]+)/g)].map(([, keys = ""]) => keys.split(".")),
+  }));
 }

@@ -1,5 +1,3 @@
-import { readFile } from "node:fs/promises";
-import { statSync } from "node:fs";
 import { join } from "node:path";
 import { isProperty } from "../../../conversion/rules/field.js";
 import type { Converter, Version } from "../../../conversion/types.js";
@@ -9,9 +7,9 @@ import { TemplateFailure } from "../../../template/failure.js";
 import { parseTemplate } from "../../../template/parse/parser.js";
 import type { TemplateTree } from "../../../template/parse/tree.js";
 import { formatPattern, type PathPattern } from "../../../values/path-pattern.js";
-import { listFolder } from "../../files/list-folder.js";
 import type { CheckFinding } from "../finding.js";
 import { findUnknownReads, type UnknownRead } from "../unknown-reads.js";
+import { readTemplates } from "./template-files.js";
 
 /**
  * Finds where a chart's templates still read a field of an older version. Such a read is always empty, in branches that
@@ -24,7 +22,7 @@ export async function checkOldReads(pkg: OpenPackage, deployed: string | undefin
   const storage = converter.version(converter.storageVersion);
   const others = converter.versions.filter((version) => version !== storage);
   const candidates = [...others.filter(({ name }) => name === deployed), ...others.toReversed()];
-  const sources = await parseTemplates(join(pkg.dir, "templates"));
+  const sources = await parseTemplates(pkg.dir);
 
   const findings = new Map<string, CheckFinding>();
   for (const read of findUnknownReads([...sources.keys()], storage.compiled.root, "Values")) {
@@ -70,9 +68,8 @@ function fieldIn(
 /** A template that does not parse is left out. Helm says what is wrong with it. */
 async function parseTemplates(dir: string): Promise<Map<TemplateTree, { file: string; text: string }>> {
   const sources = new Map<TemplateTree, { file: string; text: string }>();
-  for (const file of (await listFolder(dir)).map((name) => join(dir, name))) {
-    if (!statSync(file, { throwIfNoEntry: false })?.isFile()) continue;
-    const text = await readFile(file, "utf8");
+  for (const [name, text] of await readTemplates(dir)) {
+    const file = join(dir, name);
     try {
       // A chart may call any of Helm's functions, and not only the pure ones.
       sources.set(

@@ -1,7 +1,7 @@
 import { pathsOfLoss } from "../../../conversion/losses.js";
 import type { Loss, Version } from "../../../conversion/types.js";
 import { listAt } from "../../../values/path.js";
-import { isWithin, matchesPattern, nodeAtPattern, type PathPattern } from "../../../values/path-pattern.js";
+import { holds, isWithin, matchesPattern, nodeAtPattern, type PathPattern } from "../../../values/path-pattern.js";
 import { didYouMean } from "../../../errors/did-you-mean.js";
 import { isMap, type Values } from "../../../values/value.js";
 import type { CheckFinding } from "../finding.js";
@@ -75,11 +75,6 @@ export class DeclaredLosses {
     const message = `${problem}; ${advice}`;
     return { severity, rule: "unused-loss", location: owner.locate(place), message, field: path };
   }
-}
-
-/** Whether the field that a pattern names lies inside the value at a path. */
-function holds(path: PathPattern, pattern: PathPattern): boolean {
-  return pattern.length > path.length && isWithin(path, pattern.slice(0, path.length));
 }
 
 /** The declared losses that together account for a change. There are none if any part of it is undeclared. */

@@ -1,7 +1,7 @@
 import type { DocumentPlace } from "../draft.js";
-import { folderOf, resolveFrom } from "../input.js";
 import type { ReleasePlan } from "../plan.js";
 import { convertStack } from "../values/convert-stack.js";
+import { pathOf } from "./kustomize.js";
 import { conversionFor, layersOfFile, mergedReport, planLayers, valuesAt } from "./stack-of-places.js";
 
 // An item of a kustomization's `helmCharts`: https://kubectl.docs.kubernetes.io/references/kustomize/kustomization/helmcharts/
@@ -11,7 +11,7 @@ export function gatherInflatedValues(plan: ReleasePlan): DocumentPlace[] {
   const { owner: item, workspace } = plan;
   const layersAt = (reference: DocumentPlace): DocumentPlace[] => {
     if (reference.string === undefined) return [];
-    const file = workspace.fileAt(resolveFrom(folderOf(item.input.absolutePath), reference.string));
+    const file = workspace.fileAt(pathOf(reference));
     if (file === undefined) plan.holdBack(reference, `${reference.string} is not among the files`);
     return file ? layersOfFile(file) : [];
   };

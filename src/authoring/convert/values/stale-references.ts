@@ -1,4 +1,4 @@
-import { formatPattern, isWithin } from "../../../values/path-pattern.js";
+import { formatPattern, holds, isWithin } from "../../../values/path-pattern.js";
 import { formatPath } from "../../../values/path.js";
 import type { Values } from "../../../values/value.js";
 import type { ValueProblem } from "../../value-faults.js";
@@ -35,8 +35,8 @@ function describeChange(field: readonly string[], conversion: ValuesConversion):
     return `which ${moved ? `is ${formatPattern(moved)}` : "is not"} in ${to}; edit it`;
   }
   // As in `with .Values.server` or `toYaml .Values.server`, where the text does not show which fields are read.
-  const inner = [...leaving, ...signsOf(converter, { from: to, to: from })].find(
-    ({ pattern }) => pattern.length > field.length && isWithin(field, pattern.slice(0, field.length)),
+  const inner = [...leaving, ...signsOf(converter, { from: to, to: from })].find(({ pattern }) =>
+    holds(field, pattern),
   );
   return inner && `whose fields change in ${to}, such as ${formatPattern(inner.pattern)}; edit it if it uses them`;
 }
