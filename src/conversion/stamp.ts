@@ -53,7 +53,9 @@ export function assertShapeOfStamp(values: Values, version: Version): void {
 function findOtherShape(value: Value | undefined, node: SchemaNode | undefined): Path | undefined {
   if (typeof value !== "object" || value === null || node?.type === undefined) return undefined;
   const isList = Array.isArray(value);
-  if (node.type !== (isList ? "array" : "object")) return Object.keys(value).length > 0 ? [] : undefined;
+  if (node.type !== (isList ? "array" : "object")) {
+    return node.takesAnyType || Object.keys(value).length === 0 ? undefined : [];
+  }
   for (const step of isList ? value.keys() : Object.keys(value)) {
     const child = typeof step === "number" ? node.items : shapeOfKey(node, step);
     const path = findOtherShape(valueAt(value, step), child);

@@ -54,7 +54,7 @@ export function findOldShape(converter: Converter, release: Values, stamp: strin
 function hasTopLevelField({ compiled }: Version, key: string, value: Value): boolean {
   const shape = shapeOfKey(compiled.root, key);
   if (shape === undefined) return compiled.root.keepsUnknown;
-  if (shape.type === undefined) return true;
+  if (shape.type === undefined || shape.takesAnyType) return true;
   if (typeof value !== "object") return shape.type !== "object" && shape.type !== "array";
   return shape.type === (Array.isArray(value) ? "array" : "object");
 }

@@ -34,7 +34,7 @@ function writeNode(node: SchemaNode): Values {
 
 /** Says in Kubernetes's words what a schema for Helm values leaves implied. */
 function spellOut(schema: Values, node: SchemaNode): Values {
-  if (node.type === "object" || node.type === "array") schema.type = node.type;
+  if (!node.takesAnyType && (node.type === "object" || node.type === "array")) schema.type = node.type;
   if (node.nullable) schema.nullable = true;
   if (typeof schema.additionalProperties === "boolean") delete schema.additionalProperties;
   if (node.type === "array" && !node.items) schema.items = { [PRESERVE_UNKNOWN]: true, nullable: true };

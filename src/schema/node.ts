@@ -8,6 +8,9 @@ import {
   LIST_TYPE,
   MAP_TYPE,
   PRESERVE_UNKNOWN,
+  UNION,
+  UNION_KEY,
+  VALIDATIONS,
 } from "./keywords.js";
 import type { Dialect, SchemaNode } from "./types.js";
 
@@ -15,21 +18,46 @@ export const TYPES = ["array", "boolean", "integer", "number", "object", "string
 
 const NO_PROPERTIES: ReadonlyMap<string, SchemaNode> = new Map();
 
+/** Kubernetes takes these only where it knows the type of their field, and of whatever they may read inside it. */
+const NEED_TYPES = [VALIDATIONS, UNION, UNION_KEY, LIST_TYPE, MAP_TYPE, EMBEDDED_RESOURCE];
+
+/** What the schemas around a schema decide about it. */
+interface Surroundings {
+  isInOpenList?: boolean;
+  isInJunctor?: boolean;
+  needsTypes?: boolean;
+}
+
 /** Reads the structure of a schema. It never fails: a keyword that makes no sense counts as absent. */
-export function buildNode(source: Values, dialect: Dialect, isInOpenList = false): SchemaNode {
+export function buildNode(source: Values, dialect: Dialect): SchemaNode {
+  return { ...nodeIn({}, source, dialect), takesAnyType: false };
+}
+
+/** Reads a schema under `allOf`, `anyOf`, `oneOf` or `not`, which asks for no type that it does not name. */
+export function buildBranchNode(source: Values, dialect: Dialect): SchemaNode {
+  return nodeIn({ isInJunctor: true }, source, dialect);
+}
+
+function nodeIn(surroundings: Surroundings, source: Values, dialect: Dialect): SchemaNode {
+  const { isInOpenList = false, isInJunctor = false } = surroundings;
+  const needsTypes = surroundings.needsTypes === true || NEED_TYPES.some((keyword) => isSet(source, keyword));
   const type = schemaTypeOf(source, dialect);
+  const isImplied = type !== schemaTypeOf(source, "crd");
   const properties = Object.entries(mapAt(source, "properties") ?? {});
   const keepsUnknown = isInOpenList || source[PRESERVE_UNKNOWN] === true || (dialect === "helm" && isFreeForm(source));
   const listType = source[LIST_TYPE];
+  const inner = (schema: Values, isOpen = false): SchemaNode =>
+    nodeIn({ isInOpenList: isOpen, isInJunctor, needsTypes }, schema, dialect);
   const child = (schema: Value | undefined, isOpen = false): SchemaNode | undefined =>
-    isMap(schema) ? buildNode(schema, dialect, isOpen) : undefined;
+    isMap(schema) ? inner(schema, isOpen) : undefined;
   return {
     type,
+    takesAnyType: isImplied && (isInJunctor || (source[PRESERVE_UNKNOWN] === true && !needsTypes)),
     nullable: source.nullable === true || (dialect === "helm" && acceptsAnything(source)),
     properties:
       properties.length === 0
         ? NO_PROPERTIES
-        : new Map(properties.map(([name, schema]) => [name, buildNode(isMap(schema) ? schema : {}, dialect)])),
+        : new Map(properties.map(([name, schema]) => [name, inner(isMap(schema) ? schema : {})])),
     additional: child(source.additionalProperties),
     // A list has no keys of its own, so Kubernetes applies its x-kubernetes-preserve-unknown-fields to its items.
     items: child(source.items, keepsUnknown),
@@ -72,6 +100,11 @@ function acceptsAnything(source: Values): boolean {
  */
 export function keepsBareKeys(node: SchemaNode): boolean {
   return node.dialect === "crd" && typeof node.source.additionalProperties === "boolean";
+}
+
+/** The type that a value must have, if there is one. */
+export function requiredType(node: SchemaNode): SchemaNode["type"] {
+  return node.takesAnyType ? undefined : node.type;
 }
 
 /** A node and all below it, parents first, each with the way to its schema. */

@@ -10,6 +10,11 @@ export interface SchemaNode extends Shape {
   readonly properties: ReadonlyMap<string, SchemaNode>;
   readonly additional: SchemaNode | undefined;
   readonly items: SchemaNode | undefined;
+  /**
+   * `type` is only what the value usually is, and any other is valid too. A chart may have a map as the default of
+   * `nodeSelector`, and its users `[]` or `false`.
+   */
+  readonly takesAnyType: boolean;
   /** Keys that no property names are data here, and are not pruned. */
   readonly keepsUnknown: boolean;
   readonly default: Value | undefined;

@@ -8,6 +8,7 @@ import { adoptSchema } from "../../src/authoring/init/adopt-schema.js";
 import { planInit } from "../../src/authoring/init/init.js";
 import { openPackage } from "../../src/definitions/package.js";
 import { checkStructuralSchema } from "../../src/schema/index.js";
+import { parseValues } from "../../src/values/yaml/index.js";
 import { sharedPath } from "../support/files.js";
 import { describeWith } from "../support/programs.js";
 import { cozyschema } from "../support/run.js";
@@ -95,8 +96,20 @@ describe("an ordinary JSON Schema", () => {
     [
       "patternProperties",
       { patternProperties: { "^a": string } },
-      { type: "object", additionalProperties: string },
+      { ...anything, additionalProperties: string },
       "patternProperties",
+    ],
+    [
+      "fields with no type",
+      { properties: { a: string }, required: ["a"] },
+      { ...anything, properties: { a: string }, required: ["a"] },
+    ],
+    ["items with no type", { items: string }, { ...anything, items: string }],
+    [
+      "a closed object with no type",
+      { properties: { a: string }, additionalProperties: false },
+      { ...anything, properties: { a: string }, additionalProperties: false },
+      "only Helm refuses keys",
     ],
     ["an open object", object({ a: string }, { additionalProperties: true }), object({ a: string }, anything)],
     ["if", { ...string, if: { minLength: 1 }, then: { minLength: 3 } }, string, "if is not kept"],
@@ -205,15 +218,38 @@ test("a $ref is relative to the nearest $id", () => {
 });
 
 describeWith(["helm"], "what Helm took before", () => {
-  test.each(["minAvailable: 50%", "image: {tag: 7, digest: x}", "image: false", "labels: []", "global: {a: 1}"])(
-    "%s still renders",
-    async (values) => {
-      const defaults = 'minAvailable: 1\nimage: {tag: ""}\nlabels: {}\n';
-      const dir = scratchPackage({ "Chart.yaml": chartFile(), "values.yaml": defaults });
+  const defaults = 'minAvailable: 1\nimage: {tag: ""}\nlabels: {}\nargs: []\n';
+  const untyped = {
+    properties: {
+      image: { properties: { tag: {} }, anyOf: [{ properties: { tag: {} }, required: ["tag"] }] },
+      labels: { patternProperties: { "^a": string } },
+      args: { items: string },
+    },
+  };
+  describe.each([
+    ["only values.yaml", {}],
+    ["a schema that names no types", { "values.schema.json": JSON.stringify(untyped) }],
+  ])("with %s", (_source, files) => {
+    test.each([
+      "minAvailable: 50%",
+      "image: {tag: 7, digest: x}",
+      "image: false",
+      "image: nginx",
+      "image: [a]",
+      "labels: []",
+      "args: {a: 1}",
+      "global: {a: 1}",
+    ])("%s still renders, and is valid", async (values) => {
+      const dir = scratchPackage({ "Chart.yaml": chartFile(), "values.yaml": defaults, ...files });
+      expect(await helmTemplate(dir, values)).toMatchObject({ code: 0 });
       await adopt(dir);
       expect(await helmTemplate(dir, values)).toMatchObject({ code: 0 });
-    },
-  );
+      const { converter } = await openPackage(dir);
+      const spec = converter.read({ values: parseValues(values) }, "v1alpha1");
+      expect(spec).toMatchObject(parseValues(values));
+      expect(converter.version("v1alpha1").compiled.validate(spec)).toEqual([]);
+    });
+  });
 });
 
 test("a chart's name becomes one that a cluster accepts", async () => {

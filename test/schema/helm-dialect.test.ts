@@ -1,8 +1,8 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { checkStructuralSchema, compileStructuralSchema, toCrdSchema } from "../../src/schema/index.js";
 import { integer, map, object, text } from "./cases.js";
 import { brief } from "./causes.js";
-import { helmSchemas, loose } from "./helm-schemas.js";
+import { helmSchemas, implied, loose } from "./helm-schemas.js";
 
 const helm = { dialect: "helm" } as const;
 
@@ -24,6 +24,26 @@ test.each([
     errors: [],
   });
   expect(compile().unknownFields({ ...value, other: 1 })).toEqual([["other"]]);
+});
+
+describe.each([
+  ["as it is", () => compileStructuralSchema(implied, helm)],
+  ["in its CRD form", () => compileStructuralSchema(toCrdSchema(implied, helm))],
+])("a schema with implied types %s", (_form, compile) => {
+  test.each([[false], [""], [[]], [["x"]], [{ a: 2, b: { c: 1 } }]])("takes %j for a field that is open", (other) => {
+    const value = { anyType: { map: other, list: other } };
+    expect(compile().admit(value)).toEqual({ value, errors: [] });
+  });
+
+  test.each([
+    [{ anyType: { map: { a: "x" } } }, "spec.anyType.map.a"],
+    [{ anyType: { list: [1] } }, "spec.anyType.list[0]"],
+    [{ closed: false }, "spec.closed"],
+    [{ ruled: { map: false } }, "spec.ruled.map"],
+    [{ set: false }, "spec.set"],
+  ])("refuses %j", (value, field) => {
+    expect(brief(compile().admit(value).errors)).toContain(`${field} TypeInvalid`);
+  });
 });
 
 test("an invalid free-form object that is left alone is forgiven", () => {

@@ -27,7 +27,19 @@ export const loose = {
   },
 };
 
+const open = { "x-kubernetes-preserve-unknown-fields": true };
+const usuallyAMap = { ...open, properties: { a: { ...integer, default: 1 } }, default: {} };
+
+/** Fields that name no type. Those under `anyType` take any value, and the others only the type that they imply. */
+export const implied = object({
+  anyType: object({ map: usuallyAMap, list: { ...open, items: text } }),
+  closed: { properties: { a: integer } },
+  ruled: object({ map: usuallyAMap }, { "x-kubernetes-validations": [{ rule: "self.map.a > 0" }] }),
+  set: { ...open, items: text, "x-kubernetes-list-type": "set" },
+});
+
 export const helmSchemas = [
+  { name: "a schema with implied types", schema: implied },
   { name: "a loose schema", schema: loose },
   ...(catalog ? readdirSync(catalog) : []).map((name) => ({ name, schema: read(catalog, name, "values.schema.json") })),
   ...readdirSync(migrations).flatMap((name) =>

@@ -57,6 +57,11 @@ export function compareRules(before: SchemaNode, after: SchemaNode): RuleChange[
   if (before.nullable !== after.nullable) {
     changes.push({ isTighter: before.nullable, message: after.nullable ? "may now be null" : "may no longer be null" });
   }
+  if (before.takesAnyType !== after.takesAnyType) {
+    const usual = after.type === "array" ? "a list" : "an object";
+    const message = after.takesAnyType ? `need no longer be ${usual}` : `must now be ${usual}`;
+    changes.push({ isTighter: before.takesAnyType, message });
+  }
   if (before.keepsUnknown !== after.keepsUnknown && !before.additional && !after.additional) {
     const message = `${after.keepsUnknown ? "now" : "no longer"} keeps keys that the schema does not name`;
     changes.push({ isTighter: before.keepsUnknown, message });

@@ -101,7 +101,7 @@ function withOtherKeys(written: Values, note: (text: string) => void): Values {
     note("keys other than its properties are kept, but their values are not checked");
   }
   delete schema.additionalProperties;
-  return { type: "object", ...schema, [PRESERVE_UNKNOWN]: true };
+  return { ...schema, [PRESERVE_UNKNOWN]: true };
 }
 
 /** Says in OpenAPI's words what later drafts of JSON Schema say in their own. */

@@ -15,7 +15,7 @@ export interface ChartSchemaOptions extends AdoptionOptions {
 }
 
 const INFERRED_NOTE =
-  "values.yaml does not say what else the chart takes, so every object takes any key and every other field any " +
+  "values.yaml does not say what else the chart takes, so every object takes any key and every field any " +
   "value; add a type where you know it";
 
 /** The schema that a chart has without an api/ folder. */

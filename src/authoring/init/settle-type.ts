@@ -1,6 +1,6 @@
 import { INT_OR_STRING, PRESERVE_UNKNOWN } from "../../schema/keywords.js";
 import { listAt } from "../../values/path.js";
-import { filterKeys, isEqual, isMap, type Value, type Values } from "../../values/value.js";
+import { filterKeys, isEqual, type Value, type Values } from "../../values/value.js";
 
 function typeOfValue(value: Value): string {
   if (value === null) return "null";
@@ -37,22 +37,21 @@ export function foldAlternatives(schema: Values, keyword: string, branches: read
   return { ...Object.fromEntries(others.flatMap(Object.entries)), type: all, ...rest };
 }
 
-/** Gives a schema the one type that a structural schema must have, or makes it free-form. */
+/** Gives a schema the one type that a structural schema must have, or marks it as one that takes any. */
 export function settleType(schema: Values, note: (text: string) => void): Values {
   if (schema[INT_OR_STRING] === true || typeof schema.type === "string")
     return schema.type === "null" ? anything(schema) : schema;
   const listed = new Set(typesOf(schema));
+  if (listed.size === 0) {
+    // Its fields and items say what a map or a list must be like, and let any other value pass.
+    if (schema.additionalProperties === false && schema.properties !== undefined) {
+      note("it has no type, so it takes any value, and only Helm refuses keys other than its properties");
+    }
+    return { ...schema, [PRESERVE_UNKNOWN]: true };
+  }
   const result = { ...schema };
   if (listed.delete("null")) result.nullable = true;
   if (listed.has("number")) listed.delete("integer");
-  if (listed.size === 0 && (schema.properties ?? schema.additionalProperties) !== undefined) {
-    listed.add("object");
-    note("it has fields and no type, so only an object is accepted");
-  }
-  if (listed.size === 0 && isMap(schema.items)) {
-    listed.add("array");
-    note("it has items and no type, so only a list is accepted");
-  }
 
   const [first, second] = listed;
   if (first !== undefined && second === undefined) return { ...result, type: first };

@@ -60,11 +60,28 @@ export function deletedIn(values: Values, defaults: Values, path: Path = [], fou
   return found;
 }
 
+/**
+ * The values with `{}` wherever they have a list or a scalar in the place of a default map. Helm merges nothing into
+ * `limits: false`, so the chart gets no `limits.cpu`, just as if that were deleted.
+ */
+export function withMapsForReplaced(values: Values, defaults: Values): Values {
+  let result = values;
+  for (const key in defaults) {
+    const value = getOwn(values, key) ?? null;
+    const fallback = defaults[key];
+    if (value === null || !isMap(fallback)) continue;
+    result = withValueAt(result, [key], isMap(value) ? withMapsForReplaced(value, fallback) : {});
+  }
+  return result;
+}
+
 /** Normalized values without some defaults. A nullable field gets a null instead, which is what its client wrote. */
 export function withDeleted(version: Version, values: Values, deleted: readonly Path[]): Values {
   const blankAt = (path: Path): null | undefined =>
     nodeAtPattern(version.compiled.root, path)?.source.nullable === true ? null : undefined;
-  return deleted.reduce((result, path) => withValueAt(result, path, blankAt(path)), values);
+  const hasRoom = (path: Path): boolean =>
+    path.every((_, length) => isMap(valueAt(values, ...path.slice(0, length)) ?? {}));
+  return deleted.filter(hasRoom).reduce((result, path) => withValueAt(result, path, blankAt(path)), values);
 }
 
 /** Prunes and defaults a spec, but brings back no default that it has deleted. */

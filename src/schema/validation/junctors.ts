@@ -1,6 +1,6 @@
 import { isEqual, type Value } from "../../values/value.js";
 import { junctorSchemas } from "../keywords.js";
-import { buildNode } from "../node.js";
+import { buildBranchNode } from "../node.js";
 import type { SchemaNode } from "../types.js";
 import { type Branch, closestBranch, type Junctors } from "./closest-branch.js";
 import { allChecks, type Check, fault, type Fault, faultsOf, showValue } from "./fault.js";
@@ -50,7 +50,7 @@ function compileBranches(owner: SchemaNode, compile: (node: SchemaNode) => Check
   const under = (keyword: string): Branch[] =>
     schemas
       .filter(({ steps }) => steps[0] === keyword)
-      .map(({ schema }) => compileBranch(buildNode(schema, owner.dialect), compile));
+      .map(({ schema }) => compileBranch(buildBranchNode(schema, owner.dialect), compile));
   return { anyOf: under("anyOf"), oneOf: under("oneOf"), allOf: under("allOf"), not: under("not") };
 }
 

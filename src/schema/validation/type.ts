@@ -1,4 +1,5 @@
 import { isMap, type Value } from "../../values/value.js";
+import { requiredType } from "../node.js";
 import type { SchemaNode } from "../types.js";
 import { type Fault, wrongType } from "./fault.js";
 
@@ -29,7 +30,7 @@ const tests: Record<NonNullable<SchemaNode["type"]>, (value: Value) => boolean> 
  * https://github.com/kubernetes/kube-openapi/blob/589584f1c912/pkg/validation/validate/type.go
  */
 export function compileType(node: SchemaNode, format: string | undefined): (value: Value) => Fault | undefined {
-  const { type } = node;
+  const type = requiredType(node);
   if (type === undefined && format === undefined) return () => undefined;
   const fits = type === undefined ? () => false : tests[type];
   const wanted = type === "int-or-string" ? "integer,string" : (type ?? "");

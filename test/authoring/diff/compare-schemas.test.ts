@@ -34,6 +34,12 @@ test.each([
   ["a new CEL rule", text(), text(rule("m")), "a tightened"],
   ["a list that becomes a set", list(text()), list(text(), { "x-kubernetes-list-type": "set" }), "a tightened"],
   ["null taken away", text({ nullable: true }), text(), "a tightened"],
+  [
+    "a type for fields that had none",
+    { properties: {}, "x-kubernetes-preserve-unknown-fields": true },
+    { properties: {}, "x-kubernetes-preserve-unknown-fields": true, type: "object" },
+    "a tightened",
+  ],
   ["a free-form object that gets a type", { type: "object" }, map(text()), "a.* retyped"],
 ])("%s is breaking", (_, before, after, change) => {
   expect(compare(before, after).map(({ field, kind, breaking }) => [`${field} ${kind}`, breaking])).toEqual([
