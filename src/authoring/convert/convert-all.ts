@@ -15,7 +15,8 @@ import { isHelmfile, warnOfLeftovers, warnOfSubchartValues, warnOfTemplate } fro
 import { hasOtherCharts, isNamedAfterChart } from "./sources/other-charts.js";
 import { planOwnObject, relabelTypedList } from "./sources/own-object.js";
 import { holdBackForReplacements, replacementTargetsIn } from "./sources/replacements.js";
-import { isField, isOwnChart, planValuesFiles } from "./sources/values-files.js";
+import { isOwnChart } from "./sources/parent-chart.js";
+import { isField, planValuesFiles } from "./sources/values-files.js";
 import { ValuesSources } from "./sources/values-from.js";
 import { isHelmRelease, isOwnObject, namesChart, namesNoChart, nearMiss } from "./identity.js";
 import { fileNameOf, folderOf, type InputFile } from "./input.js";

@@ -46,10 +46,9 @@ export async function migrateCrd(options: CrdMigration): Promise<CrdReport> {
   const { client, name, limits, dryRun, onProgress } = options;
   const crd = await client.request({ method: "GET", path: resourcePath({ ...CRDS, name }) });
   const collection = await storageCollection(client, crd);
-  const translate = await translationOf(client, crd);
-
-  const conversionStores = await otherStorageVersion(client, name, collection.version);
-
+  const conversion = await conversionOf(client, crd);
+  const translate = translationOf(crd, conversion);
+  const conversionStores = stringAt(storageVersionOf(conversion), "name") ?? collection.version;
   const keys = await listKeys(client, collection);
 
   const failures: CrdReport["failures"] = [];
@@ -86,7 +85,7 @@ export async function migrateCrd(options: CrdMigration): Promise<CrdReport> {
     rewritten: keys.length - failures.length,
     failures,
     oldClients: [...objectsByClient].map(([manager, objects]) => ({ client: manager, objects: objects.sort() })),
-    conversionStores,
+    conversionStores: conversionStores === collection.version ? null : conversionStores,
   };
   const storedVersions = listAt(crd, "status", "storedVersions").filter((version) => typeof version === "string");
   if (failures.length > 0) return { ...report, storedVersions, problem: "not every object could be rewritten" };
@@ -137,36 +136,29 @@ function storageVersionOf(object: Values | undefined): Value | undefined {
   return listAt(object, "spec", "versions").find((version) => valueAt(version, "storage") === true);
 }
 
-async function otherStorageVersion(client: KubeClient, name: string, version: string): Promise<string | null> {
-  try {
-    const conversion = await client.request({ method: "GET", path: resourcePath({ ...CRD_CONVERSIONS, name }) });
-    const stored = stringAt(storageVersionOf(conversion), "name");
-    return stored === undefined || stored === version ? null : stored;
-  } catch (error) {
-    // A CRD without our webhook needs no CRDConversion, and its operator no right to read one.
-    if (hasStatus(error, 403, 404)) return null;
-    throw error;
-  }
-}
-
-async function translationOf(client: KubeClient, crd: Values): Promise<Translate> {
-  if (stringAt(crd, "spec", "conversion", "strategy") !== "Webhook") return (_, fields) => fields;
-  if (!usesOurWebhook(crd)) {
-    return (_, __, apiVersion) => {
-      throw new CozyschemaError(
-        "blocked",
-        `it has managers in ${apiVersion}, and only the CRD's own webhook knows their fields`,
-      );
-    };
-  }
+/** The CRD's CRDConversion. One that does not use our webhook may have none. */
+async function conversionOf(client: KubeClient, crd: Values): Promise<Values | undefined> {
   const name = stringAt(crd, "metadata", "name");
-  const path = resourcePath({ ...CRD_CONVERSIONS, name });
-  const conversion = await unlessNotFound(client.request({ method: "GET", path }));
-  if (conversion === undefined) {
+  try {
+    return await client.request({ method: "GET", path: resourcePath({ ...CRD_CONVERSIONS, name }) });
+  } catch (error) {
+    // Nor does its operator need the right to read one.
+    if (!usesOurWebhook(crd) && hasStatus(error, 403, 404)) return undefined;
+    if (!hasStatus(error, 404)) throw error;
     const advice = "install cozyschema's server, then apply the package's conversion.yaml";
     throw new CozyschemaError("cluster", `${name} uses cozyschema's webhook, but has no CRDConversion; ${advice}`);
   }
-  return translateWith(parseCrdConversion(conversion).converter);
+}
+
+function translationOf(crd: Values, conversion: Values | undefined): Translate {
+  if (stringAt(crd, "spec", "conversion", "strategy") !== "Webhook") return (_, fields) => fields;
+  if (conversion !== undefined && usesOurWebhook(crd)) return translateWith(parseCrdConversion(conversion).converter);
+  return (_, __, apiVersion) => {
+    throw new CozyschemaError(
+      "blocked",
+      `it has managers in ${apiVersion}, and only the CRD's own webhook knows their fields`,
+    );
+  };
 }
 
 /**

@@ -1,6 +1,7 @@
 import type { OpenPackage } from "../../../definitions/package.js";
 import { formatPattern, isWithin, type PathPattern } from "../../../values/path-pattern.js";
 import { signsOf } from "../../convert/values/version-signs.js";
+import { valuesReferences } from "../../values-references.js";
 import { readTemplates } from "../chart/template-files.js";
 import type { CheckFinding } from "../finding.js";
 import type { OldPackage } from "./old-package.js";
@@ -28,12 +29,9 @@ export async function reportUncompared(
   });
 }
 
-/** The old templates that are gone or differ, each with the fields that it reads as `.Values.a.b`. */
+/** The old templates that are gone or differ, each with the fields that it names. */
 async function changedTemplates(oldDir: string, newDir: string): Promise<{ name: string; reads: string[][] }[]> {
   const current = await readTemplates(newDir);
   const changed = [...(await readTemplates(oldDir))].filter(([name, text]) => text !== current.get(name));
-  return changed.map(([name, text]) => ({
-    name,
-    reads: [...text.matchAll(/\.Values\.([\w.]+)/g)].map(([, keys = ""]) => keys.split(".")),
-  }));
+  return changed.map(([name, text]) => ({ name, reads: valuesReferences(text) }));
 }

@@ -2,7 +2,7 @@ import { formatPath, type Path, valueAt } from "../../../values/path.js";
 import { isMap, type Values } from "../../../values/value.js";
 import { unlessRefused } from "../../../errors/errors.js";
 import type { DraftFile, DocumentPlace } from "../draft.js";
-import { fileNameOf, folderOf } from "../input.js";
+import { fileNameOf } from "../input.js";
 import type { ConvertJob } from "../job.js";
 import { leafValuesOf } from "../paths.js";
 import { ReleasePlan } from "../plan.js";
@@ -15,6 +15,7 @@ import { signsIn } from "../values/version-signs.js";
 import type { Workspace } from "../workspace.js";
 import { warnOfLayers } from "./layer-warnings.js";
 import { hasOtherCharts, isNamedAfterChart } from "./other-charts.js";
+import { chartBeside, dependenciesAbove, dependenciesIn, isOwnChart } from "./parent-chart.js";
 import { conversionFor, layersOfFile, mergedReport, planLayers, valuesAt } from "./stack-of-places.js";
 
 /** The chart's values in one file: all of it, or what an umbrella chart has under one key. */
@@ -104,35 +105,6 @@ function sectionsIn(file: DraftFile, workspace: Workspace): ValuesSection[] {
 /** What sops makes of a file that it takes as binary. */
 function isEncryptedWhole({ sops, data, ...rest }: Values): boolean {
   return valueAt(sops, "mac") !== undefined && typeof data === "string" && Object.keys(rest).length === 0;
-}
-
-function chartIn(folder: string, workspace: Workspace): DocumentPlace | undefined {
-  const metadata = workspace.fileAt(`${folder}/Chart.yaml`)?.filled[0];
-  return isMap(metadata?.value) ? metadata : undefined;
-}
-
-/** The Chart.yaml in a file's folder, or above it for a file in `ci/`. */
-function chartBeside({ input }: DraftFile, workspace: Workspace): DocumentPlace | undefined {
-  const folder = folderOf(input.absolutePath);
-  return chartIn(fileNameOf(folder) === "ci" ? folderOf(folder) : folder, workspace);
-}
-
-/** An umbrella chart may keep values further down, as in `env/prod.yaml`. The nearest Chart.yaml counts. */
-function dependenciesAbove({ input }: DraftFile, workspace: Workspace): Map<string, DocumentPlace> {
-  let folder = folderOf(input.absolutePath);
-  while (folder !== "" && chartIn(folder, workspace) === undefined) folder = folderOf(folder);
-  return dependenciesIn(chartIn(folder, workspace), workspace.job);
-}
-
-/** Where a Chart.yaml depends on the chart, by the key of its values: the alias, or else the name. */
-function dependenciesIn(parent: DocumentPlace | undefined, { identity }: ConvertJob): Map<string, DocumentPlace> {
-  const own = parent?.at("dependencies").items.filter((each) => identity.names.includes(each.at("name").string ?? ""));
-  return new Map(own?.map((each) => [each.at("alias").string ?? each.at("name").string ?? "", each]));
-}
-
-/** Whether a Chart.yaml is the chart's. An umbrella chart often has the name of the one that it wraps. */
-export function isOwnChart(metadata: DocumentPlace, job: ConvertJob): boolean {
-  return job.identity.names.includes(metadata.at("name").string ?? "") && dependenciesIn(metadata, job).size === 0;
 }
 
 /** The keys under which a file has values for the chart as a subchart. */

@@ -2,12 +2,10 @@ import { formatPattern, holds, isWithin } from "../../../values/path-pattern.js"
 import { formatPath } from "../../../values/path.js";
 import type { Values } from "../../../values/value.js";
 import type { ValueProblem } from "../../value-faults.js";
+import { valuesReferences } from "../../values-references.js";
 import { leafValuesOf } from "../paths.js";
 import type { ValuesConversion } from "./migrate-values.js";
 import { signsOf } from "./version-signs.js";
-
-/** `.Values.a.b` or `(.Values.a).b`, and for `index` or `get` also the keys in quotes that follow. */
-const REFERENCE = /(\b(?:index|get)\s+[$\w(]*)?\.Values\b(?:\.AsMap\b)?((?:\)?\.\w+)*)((?:\s+"[^"\\]*")*)/g;
 
 /**
  * Many charts run a value through `tpl`, so a text such as `{{ .Values.ports.web.port }}` may read a field that moves.
@@ -16,9 +14,7 @@ const REFERENCE = /(\b(?:index|get)\s+[$\w(]*)?\.Values\b(?:\.AsMap\b)?((?:\)?\.
 export function* staleReferences(values: Values, conversion: ValuesConversion): Generator<ValueProblem> {
   for (const { path, value } of leafValuesOf(values)) {
     if (typeof value !== "string" || !value.includes("{{")) continue;
-    for (const [, lookup, chain = "", quoted = ""] of value.matchAll(REFERENCE)) {
-      const keys = lookup === undefined ? [] : quoted.split('"').filter((_, index) => index % 2 === 1);
-      const field = [...(chain.match(/\w+/g) ?? []), ...keys];
+    for (const field of valuesReferences(value)) {
       const change = describeChange(field, conversion);
       if (change === undefined) continue;
       const reference = [".Values", ...field].join(".");
