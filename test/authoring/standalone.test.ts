@@ -1,8 +1,10 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { formatYaml } from "../../src/authoring/files/format-yaml.js";
+import { parseValues } from "../../src/values/yaml/index.js";
 import { describeWith } from "../support/programs.js";
-import { shopFolder } from "./convert/shop.js";
+import { shopCharts, shopFolder } from "./convert/shop.js";
 import { chartFile, contentsOf, object, withHelm, write } from "./packages.js";
 
 async function builtShop(files = {}, options?) {
@@ -124,5 +126,24 @@ describeWith(["helm"], "check of a standalone chart", () => {
     ["an invalid file in ci/", { "shop/ci/a.yaml": "disk: 2\n" }, {}, /^error sample: invalid in v1/],
   ])("finds %s", async (_, files, options, line) => {
     expect((await findingsOf(files, options)).lines).toContainEqual(expect.stringMatching(line));
+  });
+
+  test.each([
+    ["another value than the default", "v3", [expect.stringMatching(/^warning standalone: only values .* version,/)]],
+    ["the default", "v4", []],
+  ])("judges a rule that adds %s", async (_, value, lines) => {
+    const charts = shopCharts();
+    const newer = parseValues(charts["shop/api/v1.yaml"]);
+    newer.spec.schema.properties.version = { type: "string", default: "v4" };
+    const files = {
+      "shop/api/v1.yaml": formatYaml(newer),
+      "shop/api/v1alpha1.yaml": `${charts["shop/api/v1alpha1.yaml"]}      - {add: version, value: ${value}}\n`,
+      "shop/values.yaml": `${charts["shop/values.yaml"]}version: v4\n`,
+    };
+    expect((await findingsOf(files)).lines).toEqual(lines);
+  });
+
+  test("takes a changed default as meant", async () => {
+    expect((await findingsOf({}, { disk: "5Gi" })).lines).toEqual([]);
   });
 });

@@ -14,6 +14,7 @@ import type { CheckFinding } from "../check/finding.js";
 import { roundsOf } from "../check/generate/rounds.js";
 import { PlainValues, type FieldValue } from "../check/generate/plain-values.js";
 import { readIdentity } from "../convert/open-chart.js";
+import { leafValuesOf } from "../convert/paths.js";
 import { ambiguousFields } from "../convert/values/choose-version.js";
 import { type ValuesConversion, migrateValues, ownFieldsOf } from "../convert/values/migrate-values.js";
 import { signsAgainst } from "../convert/values/version-signs.js";
@@ -46,7 +47,7 @@ export async function checkStandalone(pkg: OpenPackage): Promise<CheckFinding[]>
     const conversion = { ...job, from: version.name };
     const examples = examplesOf(version, conversion);
     const ambiguous = examples.flatMap(({ result }) => ambiguousFields(result, conversion));
-    findings.push(...stampWarnings(ambiguous, version, conversion));
+    findings.push(...stampWarnings(ambiguous, version, conversion), ...addedValueWarnings(version, conversion));
     if (ownSchema) findings.push(...refusalsOf(ownSchema, { examples, needsStamp: ambiguous.length > 0 }, conversion));
   }
   return findings;
@@ -91,6 +92,30 @@ function stampWarnings(paths: readonly Path[], version: Version, { converter, to
       `convert writes _version into the files that set it. To spare your users that, give it a new name in ${to}.`,
     ],
   }));
+}
+
+/**
+ * A rule such as `{add: version, value: v3}` protects old values from a new field's default. Those that nobody converts
+ * have no old key for the guard to see, and get the default.
+ */
+function addedValueWarnings(version: Version, conversion: ValuesConversion): CheckFinding[] {
+  const { converter, from, to } = conversion;
+  const written = unlessRefused(() => migrateValues({}, conversion).values) ?? {};
+  const back = converter.mapping({ from: to, to: from });
+  const added = leafValuesOf(written).filter(
+    ({ path, value }) => value !== null && !isEqual(value, {}) && back.fields(path).length === 0,
+  );
+  return added.map(({ path }) => {
+    const field = formatPath(path);
+    return {
+      severity: "warning",
+      rule: "standalone",
+      location: version.locate(["conversion"]),
+      field,
+      message: `only values that are converted from ${from} get their ${field}, since the guard cannot tell an old file`,
+      details: [`A user who does not convert gets the default. To spare them that, make the added value the default.`],
+    };
+  });
 }
 
 interface OwnSchema {
