@@ -85,8 +85,6 @@ describeWith(["etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "h
     }
     await terminal.run(list);
     expect(await terminal.run(block("cli", "--context"))).toContain("Postgres");
-    // server/access.test.ts runs a server that has no other rights than these.
-    await cluster.apply(block("server", "kind: ServiceAccount"));
   });
 
   test("a tenant uses both versions, and shares an application with another manager", async () => {

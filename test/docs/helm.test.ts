@@ -54,7 +54,8 @@ describeWith(["helm", "kubectl"], "the manual", () => {
     test("every recipe passes check, as rules and as templates", async () => {
       const packages = {};
       for (const [name, { older, newer, recipe, templates }] of Object.entries(RECIPES)) {
-        packages[name] = twoVersions(older, newer, { rules: parseValues(recipe).rules });
+        const { rules, tightened = [] } = parseValues(recipe);
+        packages[name] = twoVersions(older, newer, { rules, tightened });
         if (templates) packages[`${name}-templates`] = twoVersions(older, newer, parseValues(templates));
       }
       await expectToPassCheck(packages);

@@ -1,4 +1,5 @@
 // The charts and schemas that the manual's examples take for granted.
+import { parseValues } from "../../src/index.js";
 import { chartFile, versionFile } from "../authoring/packages.js";
 import { boolean, integer, list, map, object, string } from "../conversion/build.js";
 import { childOf, object as manifest } from "../relations/objects.js";
@@ -27,6 +28,12 @@ export const plainChart = (name: string) => ({
   "values.yaml": "# How large the volume is.\nsize: 10Gi\n",
   "templates/settings.yaml": configMap("volume: {{ quote .Values.size }}"),
 });
+
+/** A recipe that shows the schemas which it needs. */
+function withOwnFields(recipe: string) {
+  const { oldFields, newFields } = parseValues(recipe);
+  return { recipe, older: oldFields, newer: newFields };
+}
 
 /** The recipes of docs/conversions.md, with the properties of the two versions. */
 export const RECIPES = {
@@ -60,17 +67,8 @@ export const RECIPES = {
     older: { running: { ...boolean, default: true } },
     newer: { runStrategy: { ...oneOf("Always", "Halted", "Manual"), default: "Always" } },
   },
-  split: {
-    recipe: block("conversions", "split: endpoint"),
-    templates: block("conversions", "splitList"),
-    older: { endpoint: { ...string, pattern: "^[a-z.]+:[1-9][0-9]{0,3}$" } },
-    newer: { host: { ...string, pattern: "^[a-z.]+$" }, port: { ...integer, minimum: 1, maximum: 9999, default: 1 } },
-  },
-  unit: {
-    recipe: block("conversions", "unit: [s, duration]"),
-    older: { timeoutSeconds: { ...integer, minimum: 0, maximum: 35999 } },
-    newer: { timeout: { ...string, pattern: "^([0-9]h)?([1-5]?[0-9]m)?[1-5]?[0-9]s$" } },
-  },
+  split: { ...withOwnFields(block("conversions", "split: endpoint")), templates: block("conversions", "splitList") },
+  unit: withOwnFields(block("conversions", "unit: [s, duration]")),
   drop: {
     recipe: block("conversions", "drop: isolated"),
     older: { isolated: boolean, replicas: integer },

@@ -1,5 +1,7 @@
 // The annotations of docs/stored-formats.md. Its objects are tried in cluster.test.ts, and its files in helm.test.ts.
 import { expect, test } from "vitest";
+import { parseCrdConversion } from "../../src/definitions/crd-conversion.js";
+import { parseValues } from "../../src/index.js";
 import { readRecord as readMigrationRecord } from "../../src/migration/record/record.js";
 import { keptOwners } from "../../src/releases/application-owners.js";
 import { readManagedFields } from "../../src/server/apply/managed-fields.js";
@@ -76,4 +78,9 @@ test("so are the managed fields", () => {
 test("so are the owner references", () => {
   const text = block("stored-formats", "owners");
   expect(keptOwners(annotated("owner-references", text))).toEqual(JSON.parse(text).owners);
+});
+
+test("a CRDConversion loads, from its spec and from its status", () => {
+  const shown = parseValues(block("stored-formats", "kind: CRDConversion"));
+  for (const part of ["spec", "lastGood"]) expect(parseCrdConversion(shown, part).versions).toEqual(["v1"]);
 });

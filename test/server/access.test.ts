@@ -1,20 +1,27 @@
-import { readFileSync } from "node:fs";
+import { cpSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { createAuthority, issueCertificate } from "../../src/kube/certificates.js";
-import { type Cluster, describeCluster, startCluster, waitFor } from "../support/cluster.js";
+import { block } from "../docs/pages.js";
+import { openTerminal } from "../docs/terminal.js";
+import { type Cluster, startCluster, waitFor } from "../support/cluster.js";
+import { repository } from "../support/files.js";
+import { describeWith } from "../support/programs.js";
 import { clusterEndpoint, GROUP, installCrds, raw, type Serve, startServe } from "../support/serve.js";
 import { widget, widgetDefinition, widgetPath, WIDGETS } from "./widget.js";
 
 const RBAC = "rbac.authorization.k8s.io";
 const ADMISSION = "admissionregistration.k8s.io";
 
-/** The rules that docs/server.md lists, so that the server is tested with no more rights than the page gives it. */
-function documentedRights() {
-  const page = readFileSync(new URL("../../docs/server.md", import.meta.url), "utf8");
-  return /```yaml\n(apiVersion: v1\nkind: ServiceAccount[^`]*)```/.exec(page)[1].replaceAll("cozy-system", "default");
+/** Runs the commands of docs/server.md, so that the server is tested with no more rights than the page gives it. */
+async function grantDocumentedRights(cluster: Cluster) {
+  const terminal = openTerminal(join(cluster.folder, "operator"));
+  cpSync(join(repository, "charts"), join(terminal.cwd, "charts"), { recursive: true });
+  cpSync(cluster.kubeconfig, join(terminal.home, ".kube/config"));
+  await terminal.run(block("server", "templates/role.yaml").replaceAll("cozy-system", "default"));
 }
 
-describeCluster("access to the server", () => {
+describeWith(["etcd", "kube-apiserver", "kubectl", "helm"], "access to the server", () => {
   let cluster: Cluster;
   let serve: Serve;
   const collection = widgetPath("default");
@@ -23,7 +30,7 @@ describeCluster("access to the server", () => {
   beforeAll(async () => {
     cluster = await startCluster();
     await installCrds(cluster);
-    await cluster.apply(documentedRights());
+    await grantDocumentedRights(cluster);
     await cluster.apply((await widgetDefinition()).object);
     const token = (await cluster.kubectl(["create", "token", "cozyschema"])).stdout;
     const kubeconfig = cluster.writeKubeconfig("server", { token });
