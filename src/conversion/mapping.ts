@@ -46,8 +46,8 @@ function fieldsAfterStep(step: Step, pattern: PathPattern): PathPattern[] {
 /** A place at which the values have nothing goes where a value at that place would. */
 function placesOf(step: Step, values: Values): (path: Path) => Path[] {
   if (step.hasTemplate) return probeTemplate(step, values);
-  const follow = step.followRules(values);
   const result = step.runBare(values);
+  const follow = step.followRules(values);
   const placesOfOne = (path: Path): Path[] => {
     const value = valueAt(values, ...path);
     const isThere = (place: Path): boolean =>

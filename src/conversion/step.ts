@@ -3,7 +3,7 @@ import type { RenderedMap } from "../template/types.js";
 import { CozyschemaError } from "../errors/errors.js";
 import { copyIds, idsOf, withIdsOf } from "../values/item-ids.js";
 import { type Path, pathsIn } from "../values/path.js";
-import { formatPattern, type PathPattern, patternOf } from "../values/path-pattern.js";
+import { formatPattern, isPath, type PathPattern, patternOf } from "../values/path-pattern.js";
 import type { Values } from "../values/value.js";
 import { type CarryOver, planCarryOver } from "./carry-over.js";
 import { checkpoint } from "./checkpoint.js";
@@ -94,12 +94,11 @@ export class Step {
     return keepingIds(result, this.result.compiled.prune(result) as Values); // Pruning a map gives a map.
   }
 
-  /** Says where the first `count` transfers take each place of some values. */
+  /** Says where the first `count` transfers take each place of some values, on which they are known to succeed. */
   followRules(values: Values, count = this.transfers.length): (path: Path) => Path[] {
     const transfers = this.transfers.slice(0, count);
     const stages = [values];
     for (const transfer of transfers) stages.push(applyTransfer(transfer, stages.at(-1) ?? values));
-    const isPath = (pattern: readonly unknown[]): pattern is Path => !pattern.some((step) => typeof step === "symbol");
     return (path) =>
       transfers.reduce(
         (paths, transfer, index) =>

@@ -46,8 +46,17 @@ describe.each([[false], [""], [[]], [["x"]]])("probe: %j", (probe) => {
   test("is refused when a field moves into it", () => {
     const converter = changeTo({ probe: { ...oldDefaults.probe, size: 1 } }, move("size", "probe.size"));
     expect(() => converter.migrate({ values: { probe } }, NEW)).toThrow(
-      "probe is set, and the rule would overwrite it",
+      "probe must be a map or be left out, since the rule puts size in it",
     );
+  });
+
+  test("is not refused for a field that is deleted, and a stated default stays stated", () => {
+    const versions = [
+      { version: OLD, schema: schemaOf({ ...oldDefaults, pinned: 1 }), conversion: move("size", "probe.size") },
+      { version: NEW, storage: true, schema: schemaOf({ probe: { ...oldDefaults.probe, size: 1 }, pinned: 1 }) },
+    ];
+    const { stored } = converterOf(versions).migrate({ values: { probe, size: null, pinned: 1, _version: OLD } }, NEW);
+    expect(stored.values).toStrictEqual({ probe, pinned: 1, _version: NEW });
   });
 
   test("is refused when the new version asks for an object", () => {

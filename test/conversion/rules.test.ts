@@ -341,8 +341,14 @@ describe("a value that cannot be converted exactly is an error that names the us
     [{ url: "secret" }, 'url does not have the form "{host}:{port}"'],
     [{ url: "a:secret" }, "url has no exact form as an integer"],
     [{ team: "a", labels: { team: "secret" } }, "labels.team is set, and the rule would overwrite it"],
-    [{ tag: "a", extra: { image: "secret" } }, "extra.image is set, and the rule would overwrite it"],
-    [{ tag: "a", extra: { image: ["secret"] } }, "extra.image is set, and the rule would overwrite it"],
+    [
+      { tag: "a", extra: { image: "secret" } },
+      "extra.image must be a map or be left out, since the rule puts tag in it",
+    ],
+    [
+      { tag: "a", extra: { image: ["secret"] } },
+      "extra.image must be a map or be left out, since the rule puts tag in it",
+    ],
   ])("%j", (values, message) => {
     const convert = () => converter.convert(values, forward);
     expect(convert).toThrow(

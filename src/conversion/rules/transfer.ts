@@ -140,8 +140,11 @@ function assertRoom(scope: OptionalValue, path: Path, value: Value): void {
   for (let depth = 0; present !== undefined && present !== null; depth++) {
     const step = path[depth];
     if (step === undefined && isEqual(present, value)) return;
-    if (step === undefined || !(typeof step === "number" ? Array.isArray(present) : isMap(present))) {
-      throw new InexactValue("is set, and the rule would overwrite it", ...path.slice(0, depth));
+    if (step === undefined) throw new InexactValue("is set, and the rule would overwrite it", ...path);
+    if (!(typeof step === "number" ? Array.isArray(present) : isMap(present))) {
+      const wanted = typeof step === "number" ? "a list" : "a map";
+      const problem = `must be ${wanted} or be left out, since the rule puts ${formatPath(path.slice(depth))} in it`;
+      throw new InexactValue(problem, ...path.slice(0, depth));
     }
     present = childAt(present, step);
   }
