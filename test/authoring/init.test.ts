@@ -94,6 +94,12 @@ describe("an ordinary JSON Schema", () => {
     ],
     ["a tuple", { type: "array", items: [string] }, { type: "array", items: anything }, "by position"],
     [
+      "prefixItems",
+      { type: "array", prefixItems: [integer], items: string },
+      { type: "array", items: anything },
+      "by position",
+    ],
+    [
       "patternProperties",
       { patternProperties: { "^a": string } },
       { ...anything, additionalProperties: string },
@@ -250,6 +256,56 @@ describeWith(["helm"], "what Helm took before", () => {
       expect(converter.version("v1alpha1").compiled.validate(spec)).toEqual([]);
     });
   });
+});
+
+describeWith(["helm"], "where Helm reads a keyword in its own way", () => {
+  const draft7 = { $schema: "http://json-schema.org/draft-07/schema#" };
+  const chartWith = (x, draft) =>
+    scratchPackage({
+      "Chart.yaml": chartFile(),
+      "values.schema.json": JSON.stringify({ ...draft, definitions: { text: string }, ...object({ x }) }),
+    });
+
+  test.each([
+    ["a format with no draft", { ...string, format: "email" }, {}, '""', "format"],
+    ["a format that Kubernetes reads otherwise", { ...string, format: "hostname" }, draft7, "my-host", "format"],
+    ["a format that only Kubernetes knows", { ...string, format: "cidr" }, draft7, '""', "format"],
+    ["a format with no type", { format: "ipv4" }, draft7, "1", "format"],
+    ["a format in a branch", { ...string, anyOf: [{ format: "ipv4" }, { format: "uri" }] }, {}, '""', "anyOf"],
+    ["a limit beside $ref", { $ref: "#/definitions/text", maxLength: 2 }, draft7, "abcd", "maxLength"],
+    ["int-or-string alone", { "x-kubernetes-int-or-string": true }, {}, "1.5", "x-kubernetes-int-or-string"],
+  ])("%s refuses nothing new", async (_, field, draft, value, dropped) => {
+    const dir = chartWith(field, draft);
+    expect(await helmTemplate(dir, `x: ${value}`)).toMatchObject({ code: 0 });
+    expect((await adopt(dir)).notes).toEqual([expect.stringContaining(`properties.x: ${dropped} is not kept`)]);
+    expect(await helmTemplate(dir, `x: ${value}`)).toMatchObject({ code: 0 });
+    const { converter } = await openPackage(dir);
+    expect(converter.version("v1alpha1").compiled.validate(parseValues(`x: ${value}`))).toEqual([]);
+  });
+
+  test.each([
+    ["a format under draft 7", { ...string, format: "ipv4" }, draft7],
+    ["a limit beside $ref under a later draft", { $ref: "#/definitions/text", maxLength: 2 }, {}],
+  ])("%s goes on refusing, also behind a guard", async (_, field, draft) => {
+    const dir = chartWith(field, draft);
+    const refusal = { code: 1, stderr: expect.stringContaining("at '/x'") };
+    expect(await helmTemplate(dir, "x: nope")).toMatchObject(refusal);
+    expect((await adopt(dir, { guard: true })).notes).toEqual([]);
+    expect(await helmTemplate(dir, "x: nope")).toMatchObject(refusal);
+    expect(await check(dir)).toEqual([]);
+  });
+
+  test("a CEL rule stays, with a note", async () => {
+    const field = { ...integer, "x-kubernetes-validations": [{ rule: "self > 0" }] };
+    const { schema, notes } = await adopt(chartWith(field, {}));
+    expect(schema.properties.x).toEqual(field);
+    expect(notes).toEqual([expect.stringContaining("Helm ignores x-kubernetes-validations")]);
+  });
+});
+
+test("a schema that names no field gets those of values.yaml", async () => {
+  const dir = scratchPackage({ "values.yaml": "size: 1\n", "values.schema.json": '{"type": "object"}' });
+  expect((await adopt(dir)).schema).toEqual(object({ size: { ...anything, default: 1 } }, anything));
 });
 
 test("a chart's name becomes one that a cluster accepts", async () => {

@@ -129,7 +129,11 @@ describeWith(["helm"], "check of a standalone chart", () => {
   });
 
   test.each([
-    ["another value than the default", "v3", [expect.stringMatching(/^warning standalone: only values .* version,/)]],
+    [
+      "another value than the default",
+      "v3",
+      [expect.stringMatching(/^warning standalone: the conversion adds version /)],
+    ],
     ["the default", "v4", []],
   ])("judges a rule that adds %s", async (_, value, lines) => {
     const charts = shopCharts();
@@ -141,6 +145,15 @@ describeWith(["helm"], "check of a standalone chart", () => {
       "shop/values.yaml": `${charts["shop/values.yaml"]}version: v4\n`,
     };
     expect((await findingsOf(files)).lines).toEqual(lines);
+  });
+
+  test.each([
+    ["a key that the schema does not name", "{move: extra.a, to: extra.b}", [expect.stringMatching(/moves extra.a, /)]],
+    ["what an earlier rule has moved", "{move: disk, to: on.way}, {move: on.way, to: disk}", []],
+  ])("judges a rule that moves %s", async (_, rules, lines) => {
+    const older = parseValues(shopCharts()["shop/api/v1alpha1.yaml"]);
+    older.spec.conversion.rules.push(...parseValues(`rules: [${rules}]`).rules);
+    expect((await findingsOf({ "shop/api/v1alpha1.yaml": formatYaml(older) })).lines).toEqual(lines);
   });
 
   test("takes a changed default as meant", async () => {

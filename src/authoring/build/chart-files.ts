@@ -2,12 +2,15 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { OpenPackage } from "../../definitions/package.js";
 import { EXPECTS_ANNOTATION } from "../../releases/chart-version.js";
-import { CozyschemaError } from "../../errors/errors.js";
+import { CozyschemaError, unlessRefused } from "../../errors/errors.js";
 import { mapAt } from "../../values/path.js";
 import { isMap, type Value } from "../../values/value.js";
 import { type LocalChart, readChart, subchartKeys } from "../chart.js";
 import { editYaml } from "../files/edit-yaml.js";
 import { editedFile, type GeneratedFile, isStale, wholeFile } from "../files/generated-file.js";
+import { readTextFile } from "../../definitions/text-file.js";
+import { parseJson } from "../../values/json.js";
+import { isEarlyDraft } from "../init/helm-reading.js";
 import { withoutOpenMarks } from "../init/open-objects.js";
 import { type Guard, GUARD_FILE, guardFiles, guardOf } from "./guard.js";
 import { valuesSchemaText } from "./values-schema.js";
@@ -36,10 +39,13 @@ async function valuesSchemaFile(
 ): Promise<GeneratedFile> {
   const path = join(dir, "values.schema.json");
   const { schema } = converter.version(converter.storageVersion);
-  const subcharts = await subchartKeys(chart);
+  // A file that is not JSON is replaced like any other.
+  const present = (await readTextFile(path))?.text ?? "";
+  const declaresDraft = isEarlyDraft(mapAt(unlessRefused(() => parseJson(present))));
+  const options = { guard, subcharts: await subchartKeys(chart), declaresDraft };
   // The file that `init` read has no marks on its open objects, and Helm needs none, so it can stay as it is.
-  const unmarked = await wholeFile(path, valuesSchemaText(withoutOpenMarks(schema), guard, subcharts));
-  return isStale(unmarked) ? wholeFile(path, valuesSchemaText(schema, guard, subcharts)) : unmarked;
+  const unmarked = await wholeFile(path, valuesSchemaText(withoutOpenMarks(schema), options));
+  return isStale(unmarked) ? wholeFile(path, valuesSchemaText(schema, options)) : unmarked;
 }
 
 /** A package with one version needs no guard, but keeps one that it has. */

@@ -5,15 +5,24 @@ import { isEqual, isMap, type Value, type Values } from "../../values/value.js";
 import type { Guard } from "./guard.js";
 import { unicodeEscape } from "../show.js";
 
+const DRAFT_7 = "http://json-schema.org/draft-07/schema#";
 const RESERVED_KEYS = "^_";
 /** Marks the patterns that are ours. */
 const ADDED_BY_HELM = { $comment: "Helm adds this key." };
 
+interface ValuesSchemaOptions {
+  guard: Guard | undefined;
+  /** The keys of the chart's dependencies. */
+  subcharts: readonly string[];
+  /** Helm checks formats only in a file that declares an early draft, so one that did goes on doing so. */
+  declaresDraft: boolean;
+}
+
 /**
  * The text of values.schema.json. Helm checks it before any template, so under a guard it applies only to values of
- * the right version, and leaves the others for the guard to explain. `subcharts` are the keys of the chart's dependencies.
+ * the right version, and leaves the others for the guard to explain.
  */
-export function valuesSchemaText(schema: Values, guard: Guard | undefined, subcharts: readonly string[]): string {
+export function valuesSchemaText(schema: Values, { guard, subcharts, declaresDraft }: ValuesSchemaOptions): string {
   const rules = toJsonSchema(schema);
   if ((rules.additionalProperties ?? true) !== true) {
     // A subchart gets `global` from its parent, and a parent gets a key for each subchart, even for a library.
@@ -26,7 +35,11 @@ export function valuesSchemaText(schema: Values, guard: Guard | undefined, subch
     properties: { _version: { const: guard.version } },
     ...(!guard.acceptsUnset && { required: ["_version"] }),
   };
-  const text = stringifyJson(condition ? { type: "object", if: condition, then: rules } : rules, 2);
+  const document = condition ? { type: "object", if: condition, then: rules } : rules;
+  const text = stringifyJson(
+    declaresDraft && schema.$schema === undefined ? { $schema: DRAFT_7, ...document } : document,
+    2,
+  );
   // These escapes are Go's, so that a file from a generator written in Go comes back byte for byte.
   return `${text.replace(/[<>&\u2028\u2029]/g, unicodeEscape)}\n`;
 }

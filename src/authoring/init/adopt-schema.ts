@@ -7,6 +7,7 @@ import { unwrapValuesSchema } from "../build/values-schema.js";
 import { readTextFile } from "../../definitions/text-file.js";
 import { dropRefused, nameSchemaPath } from "./drop-refused.js";
 import { Flattener } from "./flatten.js";
+import { asHelmReads, isEarlyDraft } from "./helm-reading.js";
 import { withOpenObjects } from "./open-objects.js";
 import { foldAlternatives, settleType } from "./settle-type.js";
 
@@ -17,8 +18,11 @@ export interface Adoption {
 }
 
 export interface AdoptionOptions {
-  /** Whether objects take keys that they do not name, as they do for Helm. In the schema of an API they do not. */
-  keepsObjectsOpen?: boolean;
+  /**
+   * Whether only Helm has judged values by this schema so far, so that objects take keys that they do not name, for
+   * one. Otherwise it is the schema of an API, and means what it means to Kubernetes.
+   */
+  takesWhatHelmTook?: boolean;
 }
 
 /** Keywords that say nothing about values. */
@@ -46,7 +50,9 @@ export async function readJsonSchema(file: string): Promise<Values | undefined> 
 export function adoptSchema(document: Values, options: AdoptionOptions = {}): Adoption {
   const notes = new Set<string>();
   const root = unwrapValuesSchema(document);
-  const flattener = new Flattener(root);
+  const flattener = new Flattener(root, {
+    ignoresBesideRef: options.takesWhatHelmTook === true && isEarlyDraft(document),
+  });
 
   const adopt = (written: Value | undefined, path: Path, outerTrail: readonly Value[]): Values => {
     const note = (text: string): void => void notes.add(`${nameSchemaPath(path)}: ${text}`);
@@ -63,6 +69,7 @@ export function adoptSchema(document: Values, options: AdoptionOptions = {}): Ad
     }
     if (path.length === 0 && schema.type !== "object") schema = { ...schema, type: "object" };
     schema = withOtherKeys(schema, note);
+    if (options.takesWhatHelmTook) schema = asHelmReads(schema, document, note);
     schema = settleType(schema, note);
     schema = translate(schema, note);
     schema = keepKnown(schema, note);
@@ -82,7 +89,7 @@ export function adoptSchema(document: Values, options: AdoptionOptions = {}): Ad
 
   const adopted = adopt(root, [], [root]);
   // Objects are opened first, since a default may have keys that only an open object takes.
-  const schema = options.keepsObjectsOpen ? withOpenObjects(adopted) : clone(adopted);
+  const schema = options.takesWhatHelmTook ? withOpenObjects(adopted) : clone(adopted);
   return { schema, notes: [...notes, ...dropRefused(schema, { dialect: "helm" })] };
 }
 
@@ -106,7 +113,7 @@ function withOtherKeys(written: Values, note: (text: string) => void): Values {
 
 /** Says in OpenAPI's words what later drafts of JSON Schema say in their own. */
 function translate(written: Values, note: (text: string) => void): Values {
-  const { const: constant, examples, uniqueItems, ...schema } = written;
+  const { const: constant, examples, uniqueItems, prefixItems, ...schema } = written;
   if (constant !== undefined) schema.enum = [constant];
   const example = valueAt(examples, 0);
   if (example !== undefined) schema.example ??= example;
@@ -117,7 +124,7 @@ function translate(written: Values, note: (text: string) => void): Values {
     const limit = schema[flag];
     if (typeof limit === "number") Object.assign(schema, { [bound]: limit, [flag]: true });
   }
-  if (Array.isArray(schema.items)) {
+  if (Array.isArray(schema.items) || prefixItems !== undefined) {
     note("items are described by position, so any items are accepted");
     delete schema.items;
   }

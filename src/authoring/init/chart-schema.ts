@@ -43,7 +43,7 @@ export function adoptForChart(
 
 /** The options with which `init` gave a package this schema. */
 export function optionsBehind(schema: Values | undefined, { mode }: PackageSource): ChartSchemaOptions {
-  return { keepsObjectsOpen: schema?.[PRESERVE_UNKNOWN] === true, correctsDefaults: mode === "standalone" };
+  return { takesWhatHelmTook: schema?.[PRESERVE_UNKNOWN] === true, correctsDefaults: mode === "standalone" };
 }
 
 function refuseFolder(dir: string): never {

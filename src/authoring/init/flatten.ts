@@ -17,15 +17,22 @@ interface Reached {
 /** Writes out `$ref` and merges `allOf`, one level at a time. A structural schema has neither. */
 export class Flattener {
   readonly #references: References;
+  readonly #ignoresBesideRef: boolean;
   #followed = 0;
 
-  constructor(document: Values) {
+  constructor(document: Values, { ignoresBesideRef }: { ignoresBesideRef: boolean }) {
+    this.#ignoresBesideRef = ignoresBesideRef;
     this.#references = new References(document);
   }
 
   flatten(written: Value | undefined, trail: readonly Value[], note: (text: string) => void): Reached {
     if (!isMap(written)) return { schema: {}, trail };
     const { $ref, ...schema } = written;
+    for (const keyword of this.#ignoresBesideRef && $ref !== undefined ? Object.keys(schema) : []) {
+      if ([...DESCRIPTIVE, "definitions", "$defs"].includes(keyword)) continue;
+      note(`${keyword} is not kept, since Helm ignores it beside $ref`);
+      delete schema[keyword];
+    }
     // Kubernetes has a form of int-or-string that uses allOf.
     const parts = schema[INT_OR_STRING] === true ? [] : [...listAt(schema, "allOf")];
     if (parts.length > 0) delete schema.allOf;

@@ -27,6 +27,10 @@ export function inferSchema(file: ValuesFile): Values {
  */
 export function completeSchema(schema: Values, file: ValuesFile): string[] {
   const notes: string[] = [];
+  // A free-form map further down is the user's to fill, but the top level is where a chart has its own fields.
+  if ((schema.properties ?? schema.additionalProperties) === undefined && Object.keys(file.values).length > 0) {
+    Object.assign(schema, { [PRESERVE_UNKNOWN]: true, properties: {} });
+  }
   addMissing(schema, file.values, { path: [], describe: descriptionsIn(file), notes });
   return notes;
 }

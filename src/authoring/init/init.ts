@@ -45,7 +45,7 @@ export async function planInit(
     : await definitionToAdopt(definitionFile, chartName, options.definition !== undefined);
   // A chart with a definition is an API already, and publishes its schema as one that names every field.
   const { schema, notes } = await chartSchema(dir, {
-    keepsObjectsOpen: definition === undefined,
+    takesWhatHelmTook: definition === undefined,
     correctsDefaults: options.standalone === true,
   });
   if (definition && !isEqual(definitionVersions(definition)[0]?.schema, schema)) {

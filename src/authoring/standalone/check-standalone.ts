@@ -7,14 +7,13 @@ import type { CompiledSchema } from "../../schema/types.js";
 import { withoutKeywords } from "../../schema/without-keywords.js";
 import { unlessRefused } from "../../errors/errors.js";
 import { formatPattern, patternOf } from "../../values/path-pattern.js";
-import { formatPath, type Path, valueAt } from "../../values/path.js";
+import { formatPath, valueAt } from "../../values/path.js";
 import { isEqual, type Values } from "../../values/value.js";
 import { readValuesFile } from "../chart.js";
 import type { CheckFinding } from "../check/finding.js";
 import { roundsOf } from "../check/generate/rounds.js";
 import { PlainValues, type FieldValue } from "../check/generate/plain-values.js";
 import { readIdentity } from "../convert/open-chart.js";
-import { leafValuesOf } from "../convert/paths.js";
 import { ambiguousFields } from "../convert/values/choose-version.js";
 import { type ValuesConversion, migrateValues, ownFieldsOf } from "../convert/values/migrate-values.js";
 import { signsAgainst } from "../convert/values/version-signs.js";
@@ -22,6 +21,7 @@ import { pathOfError } from "../../schema/paths.js";
 import { locatorOf } from "../files/locator.js";
 import { adoptSchema, readJsonSchema } from "../init/adopt-schema.js";
 import { checkHelmignore } from "./helmignore.js";
+import { unseenChanges } from "./unseen-changes.js";
 
 /** How often a group of settings that does not convert is halved, to find those that do. */
 const MAX_HALVINGS = 5;
@@ -47,7 +47,7 @@ export async function checkStandalone(pkg: OpenPackage): Promise<CheckFinding[]>
     const conversion = { ...job, from: version.name };
     const examples = examplesOf(version, conversion);
     const ambiguous = examples.flatMap(({ result }) => ambiguousFields(result, conversion));
-    findings.push(...stampWarnings(ambiguous, version, conversion), ...addedValueWarnings(version, conversion));
+    findings.push(...unseenChanges(ambiguous, conversion));
     if (ownSchema) findings.push(...refusalsOf(ownSchema, { examples, needsStamp: ambiguous.length > 0 }, conversion));
   }
   return findings;
@@ -80,44 +80,6 @@ function examplesOf({ name, compiled }: Version, conversion: ValuesConversion): 
   return [...exampleOf(defaults), ...roundsOf(plain.fields).flatMap((settings) => withSettings(settings))];
 }
 
-function stampWarnings(paths: readonly Path[], version: Version, { converter, to }: ValuesConversion): CheckFinding[] {
-  const { root } = converter.version(to).compiled;
-  return [...new Set(paths.map((path) => formatPattern(patternOf(root, path))))].map((field) => ({
-    severity: "warning",
-    rule: "standalone",
-    location: version.locate(["conversion"]),
-    field,
-    message: `the same ${field} means something else in ${version.name} and ${to}, so the guard cannot tell an old file`,
-    details: [
-      `convert writes _version into the files that set it. To spare your users that, give it a new name in ${to}.`,
-    ],
-  }));
-}
-
-/**
- * A rule such as `{add: version, value: v3}` protects old values from a new field's default. Those that nobody converts
- * have no old key for the guard to see, and get the default.
- */
-function addedValueWarnings(version: Version, conversion: ValuesConversion): CheckFinding[] {
-  const { converter, from, to } = conversion;
-  const written = unlessRefused(() => migrateValues({}, conversion).values) ?? {};
-  const back = converter.mapping({ from: to, to: from });
-  const added = leafValuesOf(written).filter(
-    ({ path, value }) => value !== null && !isEqual(value, {}) && back.fields(path).length === 0,
-  );
-  return added.map(({ path }) => {
-    const field = formatPath(path);
-    return {
-      severity: "warning",
-      rule: "standalone",
-      location: version.locate(["conversion"]),
-      field,
-      message: `only values that are converted from ${from} get their ${field}, since the guard cannot tell an old file`,
-      details: [`A user who does not convert gets the default. To spare them that, make the added value the default.`],
-    };
-  });
-}
-
 interface OwnSchema {
   file: string;
   /** It accepts all that the file does, and more where the file has rules that a structural schema cannot keep. */
@@ -129,7 +91,7 @@ async function readOwnSchema(dir: string): Promise<OwnSchema | undefined> {
   const file = join(dir, "values.schema.json");
   const document = await readJsonSchema(file);
   if (document === undefined) return undefined;
-  const schema = withoutKeywords(adoptSchema(document, { keepsObjectsOpen: true }).schema, ["default"]);
+  const schema = withoutKeywords(adoptSchema(document, { takesWhatHelmTook: true }).schema, ["default"]);
   const compiled = compileStructuralSchema(schema, { dialect: "helm" });
   // Adoption takes the pattern "^_" for one of ours, and leaves it out.
   const takesStamp =
