@@ -1,6 +1,7 @@
 import { type Path, valueAt } from "../values/path.js";
 import { formatPattern, nodeAtPattern, type PathPattern, patternOf } from "../values/path-pattern.js";
 import { isMap, type Values } from "../values/value.js";
+import { normalizeKeepingDeleted } from "./chart/defaults.js";
 import { probeTemplate, withSampleAt } from "./probe.js";
 import { fieldsAt } from "./rules/field.js";
 import { followTransfers } from "./rules/transfer.js";
@@ -17,7 +18,12 @@ export function mappingOf(steps: readonly Step[]): Mapping {
       let current = values;
       const follows = steps.map((step, index) => {
         const previous = steps[index - 1];
-        current = normalize(step.source, previous ? previous.run(current) : current);
+        const given = previous ? previous.run(current) : current;
+        current = normalize(step.source, given);
+        const follow = unlessConversionFails(() => placesOf(step, current));
+        if (follow) return follow;
+        // A default that the values have deleted may be all that the step refuses.
+        current = normalizeKeepingDeleted(step.source, given);
         return placesOf(step, current);
       });
       return (path) => follows.reduce((all, follow) => distinctPaths(all.flatMap(follow)), [path]);

@@ -3,7 +3,7 @@ import type { RenderedMap } from "../template/types.js";
 import { CozyschemaError } from "../errors/errors.js";
 import { copyIds, idsOf, withIdsOf } from "../values/item-ids.js";
 import { type Path, pathsIn } from "../values/path.js";
-import { formatPattern, isPath, type PathPattern, patternOf } from "../values/path-pattern.js";
+import { formatPattern, type PathPattern, patternOf } from "../values/path-pattern.js";
 import type { Values } from "../values/value.js";
 import { type CarryOver, planCarryOver } from "./carry-over.js";
 import { checkpoint } from "./checkpoint.js";
@@ -99,6 +99,7 @@ export class Step {
     const transfers = this.transfers.slice(0, count);
     const stages = [values];
     for (const transfer of transfers) stages.push(applyTransfer(transfer, stages.at(-1) ?? values));
+    const isPath = (pattern: readonly unknown[]): pattern is Path => !pattern.some((step) => typeof step === "symbol");
     return (path) =>
       transfers.reduce(
         (paths, transfer, index) =>

@@ -61,11 +61,6 @@ function formatStep(step: PatternStep): string {
   return step !== "*" && PLAIN_KEY.test(step) ? `.${step}` : `[${JSON.stringify(step)}]`;
 }
 
-/** Whether a pattern names one place. */
-export function isPath(pattern: PathPattern): pattern is Path {
-  return !pattern.some(isWildcard);
-}
-
 /** Whether a path is one that the pattern names, or lies inside one. Either wildcard stands for any step. */
 export function isWithin(path: PathPattern, pattern: PathPattern): boolean {
   return pattern.length <= path.length && pattern.every((step, i) => isWildcard(step) || step === path[i]);

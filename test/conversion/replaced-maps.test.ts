@@ -1,7 +1,11 @@
 // Helm lets a user put a list or a scalar where values.yaml has a map, and then merges none of that map in.
 
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { inferSchema } from "../../src/authoring/init/infer-schema.js";
+import { mergeLikeHelm } from "../../src/conversion/chart/merge.js";
+import { unlessConversionFails } from "../../src/conversion/step.js";
+import { valueAt, withValueAt } from "../../src/values/path.js";
 import { converterOf, edit } from "./build.js";
 
 const OLD = "v1alpha1";
@@ -63,5 +67,42 @@ describe.each([[false], [""], [[]], [["x"]]])("probe: %j", (probe) => {
     const schema = schemaOf(oldDefaults);
     schema.properties.probe.type = "object";
     expect(() => changeTo(oldDefaults, {}, schema).migrate({ values: { probe } }, NEW)).toThrow("invalid in v1");
+  });
+});
+
+describe("whatever stands in the place of a map, the chart gets each field as before", () => {
+  const defaults = { a: { b: 1, n: { k: "x" } }, e: { f: [1] }, z: 3 };
+  const leaves = ["a.b", "a.n.k", "a.n.other", "e.f", "z"];
+  const odd = fc.constantFrom(null, false, "", [], ["x"], 1, {});
+  const some = (fields) => fc.record(fields, { requiredKeys: [], noNullPrototype: true });
+  const mapOr = (fields) => fc.oneof(odd, some(fields), some(fields));
+  const overrides = some({ a: mapOr({ b: odd, n: mapOr({ k: odd, other: odd }) }), e: mapOr({ f: odd }), z: odd });
+  const at = (values, field: string) => valueAt(values, ...field.split(".")) ?? null;
+
+  test.each([
+    ["a", "w"],
+    ["a.b", "b"],
+    ["a.n", "e.n"],
+    ["a.n.k", "e.k"],
+    ["z", "a.n.z"],
+    ["e", "a.e"],
+  ])("when %s moves to %s", (from, to) => {
+    const moved = withValueAt(withValueAt(defaults, from.split("."), undefined), to.split("."), at(defaults, from));
+    const converter = converterOf([
+      { version: OLD, schema: schemaOf(defaults), conversion: move(from, to) },
+      { version: NEW, storage: true, schema: schemaOf(moved) },
+    ]);
+    const newNames = leaves.map((leaf) => (`${leaf}.`.startsWith(`${from}.`) ? leaf.replace(from, to) : leaf));
+    const gets = (chart, values, fields) => fields.map((field) => at(mergeLikeHelm(chart, values), field));
+    let converted = 0;
+    for (const values of fc.sample(overrides, { seed: Number(process.env.SEED ?? 1), numRuns: 200 })) {
+      const result = unlessConversionFails(() => converter.migrate({ values: { ...values, _version: OLD } }, NEW));
+      if (result === undefined) continue;
+      converted++;
+      const before = gets(defaults, values, leaves);
+      expect(gets(moved, result.stored.values, newNames)).toEqual(before);
+      expect(gets(defaults, converter.migrate(result.stored, OLD).stored.values, leaves)).toEqual(before);
+    }
+    expect(converted).toBeGreaterThan(100);
   });
 });

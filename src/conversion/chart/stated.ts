@@ -1,6 +1,5 @@
 import type { SchemaNode } from "../../schema/types.js";
 import { type Path, valueAt, withValueAt } from "../../values/path.js";
-import { isPath } from "../../values/path-pattern.js";
 import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../../values/value.js";
 import { fieldsAt } from "../rules/field.js";
 import { unlessConversionFails } from "../step.js";
@@ -28,8 +27,7 @@ export function moveStated(values: Values, { from, to, mapping }: Migration): Va
       follow ??= mapping.places(from.spec);
       return follow(path);
     });
-    // The mapping puts deleted defaults back, and a rule may refuse the values only then.
-    return places ?? mapping.fields(path).filter(isPath);
+    return places ?? [];
   };
 
   let result: Values = {};
