@@ -85,6 +85,12 @@ describe("an ordinary JSON Schema", () => {
       { allOf: [object({ a: string }), object({ b: integer }, { required: ["b"] })] },
       object({ a: string, b: integer }, { required: ["b"] }),
     ],
+    [
+      "allOf with a closed part",
+      { allOf: [object({ a: string }, { additionalProperties: false }), object({ b: string })] },
+      object({ a: string, b: string }, { additionalProperties: false }),
+      "forbids keys that another names",
+    ],
     ["const", { const: 3 }, { ...integer, enum: [3] }],
     ["an exclusive bound", { ...integer, exclusiveMinimum: 0 }, { ...integer, minimum: 0, exclusiveMinimum: true }],
     [
@@ -306,6 +312,21 @@ describeWith(["helm"], "where Helm reads a keyword in its own way", () => {
 test("a schema that names no field gets those of values.yaml", async () => {
   const dir = scratchPackage({ "values.yaml": "size: 1\n", "values.schema.json": '{"type": "object"}' });
   expect((await adopt(dir)).schema).toEqual(object({ size: { ...anything, default: 1 } }, anything));
+});
+
+test("a key that a free-form map requires takes its default from values.yaml", async () => {
+  const dir = scratchPackage({
+    "values.yaml": "probe: {enabled: true}\nlabels: {a: b}\n",
+    "values.schema.json": JSON.stringify(
+      object({ probe: { type: "object", required: ["enabled"] }, labels: { type: "object" } }),
+    ),
+  });
+  expect((await adopt(dir)).schema.properties.labels).toEqual({ type: "object" });
+  const { compiled } = (await openPackage(dir)).converter.version("v1alpha1");
+  expect(compiled.admit({ probe: { delay: 1 } })).toEqual({
+    value: { probe: { delay: 1, enabled: true } },
+    errors: [],
+  });
 });
 
 test("a chart's name becomes one that a cluster accepts", async () => {

@@ -156,6 +156,13 @@ describeWith(["helm"], "check of a standalone chart", () => {
     expect((await findingsOf({ "shop/api/v1alpha1.yaml": formatYaml(older) })).lines).toEqual(lines);
   });
 
+  test("does not take a comment inside a renamed object for an old example", async () => {
+    const prose =
+      "ceilings:\n  cpu: 100m\n    # Set it for:\n    # - large nodes\n    # - small ones\n  memory: 64Mi\n";
+    const values = shopCharts()["shop/values.yaml"].replace(/ceilings: .*\n/, prose);
+    expect((await findingsOf({ "shop/values.yaml": values })).lines).toEqual([]);
+  });
+
   test("takes a changed default as meant", async () => {
     expect((await findingsOf({}, { disk: "5Gi" })).lines).toEqual([]);
   });

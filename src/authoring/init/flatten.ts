@@ -1,6 +1,6 @@
 import { INT_OR_STRING } from "../../schema/keywords.js";
 import { CozyschemaError } from "../../errors/errors.js";
-import { listAt, mapAt } from "../../values/path.js";
+import { listAt, mapAt, valueAt } from "../../values/path.js";
 import { getOwn, isEqual, isMap, setOwn, type Value, type Values } from "../../values/value.js";
 import { References } from "./references.js";
 
@@ -56,7 +56,16 @@ export class Flattener {
   }
 }
 
+/** Whether a closed object refuses a key that another part of the same schema names. */
+function refusesKeyOf(closed: Values, other: Values): boolean {
+  const isRefused = (key: string): boolean => valueAt(closed, "properties", key) === undefined;
+  return closed.additionalProperties === false && Object.keys(mapAt(other, "properties") ?? {}).some(isRefused);
+}
+
 function merge(schema: Values, part: Values, note: (text: string) => void): void {
+  if (refusesKeyOf(schema, part) || refusesKeyOf(part, schema)) {
+    note("one part of it forbids keys that another names, and those are now accepted");
+  }
   for (const [keyword, value] of Object.entries(part)) {
     const own = getOwn(schema, keyword);
     if (own === undefined) setOwn(schema, keyword, value);

@@ -27,10 +27,6 @@ export function inferSchema(file: ValuesFile): Values {
  */
 export function completeSchema(schema: Values, file: ValuesFile): string[] {
   const notes: string[] = [];
-  // A free-form map further down is the user's to fill, but the top level is where a chart has its own fields.
-  if ((schema.properties ?? schema.additionalProperties) === undefined && Object.keys(file.values).length > 0) {
-    Object.assign(schema, { [PRESERVE_UNKNOWN]: true, properties: {} });
-  }
   addMissing(schema, file.values, { path: [], describe: descriptionsIn(file), notes });
   return notes;
 }
@@ -42,6 +38,11 @@ interface ValuesPlace {
 }
 
 function addMissing(schema: Values, values: Values, place: ValuesPlace): void {
+  // A free-form map is the user's to fill, unless it is the top level or requires a key that values.yaml gives it.
+  const isOwnField = (key: string): boolean => place.path.length === 0 || listAt(schema, "required").includes(key);
+  if ((schema.properties ?? schema.additionalProperties) === undefined && Object.keys(values).some(isOwnField)) {
+    Object.assign(schema, { [PRESERVE_UNKNOWN]: true, properties: {} });
+  }
   const properties = mapAt(schema, "properties");
   if (properties === undefined || isMap(schema.additionalProperties)) return;
   for (const [key, value] of Object.entries(values)) {
@@ -79,7 +80,10 @@ export function correctDefaults(schema: Values, values: Value | undefined, path:
     const isBareObject = isEqual(schema.default, {}) && isMap(values) && schema.properties !== undefined;
     if (values === undefined || values === null) {
       delete schema.default;
-      notes.push(`${formatPath(path)} loses its default, which values.yaml does not have`);
+      const reason = path.includes("*")
+        ? "since Helm gives none to the items and entries that users write"
+        : "which values.yaml does not have";
+      notes.push(`${formatPath(path)} loses its default, ${reason}`);
     } else if (!isBareObject) {
       schema.default = values;
       notes.push(`${formatPath(path)} takes its default from values.yaml, which has another`);

@@ -25,7 +25,8 @@ export function findFieldOfOtherVersion(
   const mismatches = mismatchesIn(spec, storage);
   for (const version of mismatches.length === 0 ? [] : converter.versions) {
     const own = mismatchesIn(spec, version);
-    const fitsHere = (path: Path): boolean => !own.some((other) => isEqual([...other], path.slice(0, other.length)));
+    const fitsHere = (path: Path): boolean =>
+      describes(version, path) && !own.some((other) => isEqual([...other], path.slice(0, other.length)));
     const path =
       mismatches.find(fitsHere) ?? mismatches.find((each) => version !== storage && isFieldOfMapEntry(each, version));
     if (path) return { field: formatPattern(path), version: version.name };
@@ -33,6 +34,12 @@ export function findFieldOfOtherVersion(
   // An open object takes any key, so there only the conversion can tell that one has moved.
   const [sign] = signsAgainst(spec, converter, converter.storageVersion);
   return sign && { field: formatPattern(sign.path), version: sign.owner };
+}
+
+/** Whether a place is a field of a version, or inside a free-form one. An open object's other keys are neither. */
+function describes({ compiled }: Version, path: Path): boolean {
+  const nodes = [...path.keys(), path.length].map((length) => nodeAtPattern(compiled.root, path.slice(0, length)));
+  return nodes.at(-1) !== undefined || nodes.findLast((node) => node !== undefined)?.properties.size === 0;
 }
 
 /** In values that are half converted, `users[0].admin` is what is left of the old `users.*.admin`. */
