@@ -19,8 +19,8 @@ export interface Adoption {
 
 export interface AdoptionOptions {
   /**
-   * Whether only Helm has judged values by this schema so far, so that objects take keys that they do not name, for
-   * one. Otherwise it is the schema of an API, and means what it means to Kubernetes.
+   * Whether only Helm has judged values by this schema so far. Objects then take keys that they do not name, for
+   * example. Otherwise it is the schema of an API, and means what it means to Kubernetes.
    */
   takesWhatHelmTook?: boolean;
 }

@@ -47,7 +47,7 @@ function addedValues(conversion: ValuesConversion): UnseenChange[] {
     .filter(({ path, value }) => value !== null && !isEqual(value, {}) && back.fields(path).length === 0)
     .map(({ path }) => ({
       field: formatPath(path),
-      message: `the conversion adds ${formatPath(path)} to values that need have no key of ${from}`,
+      message: `the conversion adds ${formatPath(path)} even to empty ${from} values`,
       advice: "A user who does not convert gets its default instead. To avoid that, make the added value the default.",
     }));
 }
