@@ -3,6 +3,7 @@ import { isEarlier } from "../definitions/version-order.js";
 import { OWN_MANAGER } from "../kube/transport.js";
 import { isStamped } from "../releases/stored.js";
 import { listAt, mapAt, stringAt, valueAt } from "../values/path.js";
+import { requiredType } from "../schema/node.js";
 import { shapeOfKey } from "../values/shape.js";
 import { compareStrings, type Value, type Values } from "../values/value.js";
 
@@ -54,7 +55,7 @@ export function findOldShape(converter: Converter, release: Values, stamp: strin
 function hasTopLevelField({ compiled }: Version, key: string, value: Value): boolean {
   const shape = shapeOfKey(compiled.root, key);
   if (shape === undefined) return compiled.root.keepsUnknown;
-  if (shape.type === undefined || shape.takesAnyType) return true;
+  if (requiredType(shape) === undefined) return true;
   if (typeof value !== "object") return shape.type !== "object" && shape.type !== "array";
   return shape.type === (Array.isArray(value) ? "array" : "object");
 }

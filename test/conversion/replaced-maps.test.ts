@@ -47,6 +47,12 @@ describe.each([[false], [""], [[]], [["x"]]])("probe: %j", (probe) => {
     expect(stored.values).toStrictEqual({ probe, _version: NEW });
   });
 
+  test("gives way to the map's defaults when a write leaves it out", () => {
+    const converter = changeTo(oldDefaults, {});
+    const edited = edit(converter, { values: { probe, _version: NEW } }, NEW, (spec) => delete spec.probe);
+    expect(converter.read(edited, NEW)).toStrictEqual(oldDefaults);
+  });
+
   test("is refused when a field moves into it", () => {
     const converter = changeTo({ probe: { ...oldDefaults.probe, size: 1 } }, move("size", "probe.size"));
     expect(() => converter.migrate({ values: { probe } }, NEW)).toThrow(

@@ -2,7 +2,6 @@
 
 import { formatOf } from "../../schema/formats/index.js";
 import { childSchemas, INT_OR_STRING, junctorSchemas, LIST_TYPE, VALIDATIONS } from "../../schema/keywords.js";
-import { buildNode } from "../../schema/node.js";
 import { stringAt } from "../../values/path.js";
 import type { Values } from "../../values/value.js";
 
@@ -18,7 +17,7 @@ export function isEarlyDraft(document: Values | undefined): boolean {
 export function asHelmReads(written: Values, document: Values, note: (text: string) => void): Values {
   const schema = { ...written };
   const isStricter = (part: Values): boolean => {
-    const name = formatOf(buildNode({ format: part.format ?? null }, "helm"))?.name;
+    const name = formatOf({ source: part })?.name;
     return name !== undefined && !(isEarlyDraft(document) && AGREED_FORMATS.includes(name) && takesOnlyText(part));
   };
   const hasStricter = (part: Values): boolean =>

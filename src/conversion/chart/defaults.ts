@@ -49,30 +49,18 @@ export function valuesFileOf(schema: CompiledSchema, chartDefaults: Values | und
   return knownValues(schema, mergeLikeHelm(schemaDefaults(schema.root), chartDefaults ?? {}));
 }
 
-/** The chart's defaults that some values lack or have as null. */
+/**
+ * The chart's defaults that some values lack or have as null. Helm merges nothing into `limits: false`, so such values
+ * lack `limits.cpu`.
+ */
 export function deletedIn(values: Values, defaults: Values, path: Path = [], found: Path[] = []): Path[] {
   for (const key in defaults) {
     const value = getOwn(values, key) ?? null;
     const fallback = defaults[key];
     if (value === null) found.push([...path, key]);
-    else if (isMap(value) && isMap(fallback)) deletedIn(value, fallback, [...path, key], found);
+    else if (isMap(fallback)) deletedIn(isMap(value) ? value : {}, fallback, [...path, key], found);
   }
   return found;
-}
-
-/**
- * The values with `{}` wherever they have a list or a scalar in the place of a default map. Helm merges nothing into
- * `limits: false`, so the chart gets no `limits.cpu`, just as if that were deleted.
- */
-export function withMapsForReplaced(values: Values, defaults: Values): Values {
-  let result = values;
-  for (const key in defaults) {
-    const value = getOwn(values, key) ?? null;
-    const fallback = defaults[key];
-    if (value === null || !isMap(fallback)) continue;
-    result = withValueAt(result, [key], isMap(value) ? withMapsForReplaced(value, fallback) : {});
-  }
-  return result;
 }
 
 /** Normalized values without some defaults. A nullable field gets a null instead, which is what its client wrote. */
@@ -96,8 +84,10 @@ export function normalizeKeepingDeleted(version: Version, values: Values): Value
 export function completeSpec(version: Version, sent: Values, before: Values | undefined): Values {
   const pruned = version.compiled.prune(sent) as Values; // Pruning a map gives a map.
   const deleted = before === undefined ? [] : deletedIn(before, version.defaults);
-  // A null that was read may be left out to get the default again.
-  const absent = deleted.filter((path) => valueAt(before, ...path) === undefined);
+  // A null that was read may be left out to get the default again, and so may a `false` in the place of a map.
+  const absent = deleted.filter(
+    (path) => valueAt(before, ...path) === undefined && isMap(valueAt(before, ...path.slice(0, -1))),
+  );
   const defaults = absent.reduce((result, path) => withValueAt(result, path, undefined), version.defaults);
   return normalizeKeepingDeleted(version, mergeLikeHelm(defaults, pruned));
 }

@@ -6,7 +6,7 @@ import { copyMap, getOwn, isMap, setOwn, type Value, type Values } from "../../v
 import { mappingOf } from "../mapping.js";
 import { normalize, type Step, unlessConversionFails } from "../step.js";
 import type { Version } from "../types.js";
-import { deletedIn, schemaDefaults, withDeleted, withMapsForReplaced } from "./defaults.js";
+import { deletedIn, schemaDefaults, withDeleted } from "./defaults.js";
 
 /**
  * Converts the spec of a chart's application to the next version. It differs from converting an API object in two
@@ -31,7 +31,7 @@ export function specProjector(step: Step, stepBack: Step): (values: Values) => V
     const normalized = normalize(result, withChartDefaults(output, chartDefaults));
     const spec = withParentDefaults(result, normalized, defaultedByParent);
 
-    const deleted = deletedIn(withMapsForReplaced(values, source.defaults), source.defaults);
+    const deleted = deletedIn(values, source.defaults);
     const stillDeleted = deleted.length === 0 ? [] : followDeleted(step, { values, output, deleted });
     return withDeleted(result, spec, [...stillDeleted, ...deletedIn(spec, result.defaults)]);
   };

@@ -58,7 +58,7 @@ const stringFormats = new Map<string, Format["test"]>([
  * The format that a schema asks for. Kubernetes 1.34 ignores any other, `int32` and `k8s-short-name` among them.
  * https://github.com/kubernetes/apiextensions-apiserver/blob/v0.35.0/pkg/apiserver/validation/formats.go
  */
-export function formatOf({ source }: SchemaNode): Format | undefined {
+export function formatOf({ source }: Pick<SchemaNode, "source">): Format | undefined {
   const name = source.format;
   if (typeof name !== "string") return undefined;
   const test = stringFormats.get(name.replaceAll("-", ""));
